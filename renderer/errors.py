@@ -1,0 +1,45 @@
+"""The exceptions and warnings that users see."""
+
+import sys
+import warnings
+from pathlib import Path
+from types import FrameType
+
+_PACKAGE = str(Path(__file__).parent)
+
+
+class RendererError(Exception):
+    """The base of every error that this package raises on purpose."""
+
+
+class InputError(RendererError, ValueError):
+    """An argument is wrong. The message names it."""
+
+
+class LoadError(RendererError):
+    """A file cannot be read. The message names the file and the cause."""
+
+
+class SaveError(RendererError, OSError):
+    """A file cannot be written. Whatever stood at that path is unchanged."""
+
+
+class ShaderError(RendererError):
+    """GLSL did not compile or link."""
+
+
+class DeviceError(RendererError):
+    """No OpenGL device can be used, or the one in use failed."""
+
+
+class RendererWarning(UserWarning):
+    """The result is probably not what was wanted, though there is one."""
+
+
+def warn(message: str) -> None:
+    """Warn at the caller's own line, however deep in the package the cause was found."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, RendererWarning, stacklevel=level)

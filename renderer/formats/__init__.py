@@ -1,0 +1,1 @@
+"""Bytes to scenes, and frames to bytes. No GL."""

@@ -1,0 +1,117 @@
+"""Turning what callers pass into arrays and numbers, with errors that name the argument."""
+
+import math
+import operator
+from collections.abc import Collection
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from renderer.errors import InputError
+
+Array: TypeAlias = NDArray[Any]
+Size: TypeAlias = tuple[int, int]
+Option = TypeVar("Option")
+
+
+def numeric_array(value: ArrayLike, name: str, shape: tuple[int | None, ...] | None = None) -> Array:
+    """`value` as an array of finite numbers, not copied. None in `shape` stands for any length."""
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from None
+    if array.dtype.kind not in "fiu":
+        raise InputError(f"{name} must hold numbers, not {array.dtype if array.ndim else repr(value)}")
+    if shape is not None:
+        if array.shape == (0,) and shape[0] is None:
+            array = array.reshape([length or 0 for length in shape])
+        if array.ndim != len(shape) or any(n not in (None, found) for n, found in zip(shape, array.shape, strict=True)):
+            wanted = str(tuple("N" if length is None else length for length in shape)).replace("'", "")
+            raise InputError(f"{name} must have shape {wanted}, not {array.shape}")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        row = f" in row {np.argwhere(~np.isfinite(array))[0, 0]}" if array.ndim > 1 else ""
+        raise InputError(f"{name} holds NaN or infinity{row}")
+    return array
+
+
+def float_array(value: ArrayLike, name: str, shape: tuple[int | None, ...]) -> Array:
+    """A float64 copy of `value`."""
+    return numeric_array(value, name, shape).astype(np.float64, order="C")
+
+
+def index_array(value: ArrayLike, name: str, shape: tuple[int | None, ...], count: int) -> Array:
+    """An int32 copy of `value`, whose entries must be rows of an array that has `count` of them."""
+    array = numeric_array(value, name, shape)
+    if array.size:
+        if array.dtype.kind == "f":
+            raise InputError(f"{name} must hold integers, not {array.dtype}")
+        lowest, highest = array.min(), array.max()
+        if lowest < 0 or highest >= count:
+            raise InputError(f"{name} holds the index {lowest if lowest < 0 else highest}, but there are {count} rows")
+    return array.astype(np.int32, order="C")
+
+
+def direction(value: ArrayLike, name: str) -> Array:
+    """`value` as a unit vector."""
+    vector = float_array(value, name, (3,))
+    length = math.hypot(*vector.tolist())
+    if length == 0:
+        raise InputError(f"{name} must not be the zero vector")
+    return vector / length
+
+
+def number(value: Any, name: str, lowest: float = -math.inf, highest: float = math.inf) -> float:
+    """A finite float in a closed range."""
+    try:
+        result = float(value)
+    except (TypeError, ValueError):
+        result = math.nan
+    if not (math.isfinite(result) and lowest <= result <= highest):
+        limits = f" from {lowest:g} to {highest:g}" if highest < math.inf else f" of at least {lowest:g}"
+        raise InputError(f"{name} must be a finite number{limits if lowest > -math.inf else ''}, not {value!r}")
+    return result
+
+
+def positive(value: Any, name: str) -> float:
+    result = number(value, name)
+    if result <= 0:
+        raise InputError(f"{name} must be greater than 0, not {value!r}")
+    return result
+
+
+def whole_number(value: Any, name: str, lowest: int, highest: int = 2**31 - 1) -> int:
+    try:
+        result = operator.index(value)
+    except TypeError:
+        raise InputError(f"{name} must be an integer, not {value!r}") from None
+    if not lowest <= result <= highest:
+        raise InputError(f"{name} must be from {lowest} to {highest}, not {result}")
+    return result
+
+
+def image_size(value: Any) -> Size:
+    try:
+        width, height = value
+    except (TypeError, ValueError):
+        raise InputError(f"size must be (width, height), not {value!r}") from None
+    return whole_number(width, "size's width", 1), whole_number(height, "size's height", 1)
+
+
+def one_of(value: Option, name: str, options: Collection[Option]) -> Option:
+    if isinstance(value, np.ndarray) or value not in tuple(options):
+        raise InputError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+    return value
+
+
+def read_only(array: Array) -> Array:
+    """A view that refuses writes. An edit made behind a revision's back would never reach the picture."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def concatenated_ranges(starts: Array, counts: Array) -> Array:
+    """`range(start, start + count)` for each pair, end to end."""
+    ends = np.cumsum(counts)
+    return np.asarray(np.arange(counts.sum()) + np.repeat(starts - (ends - counts), counts))

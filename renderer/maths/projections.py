@@ -1,0 +1,61 @@
+"""Camera matrices, in classic OpenGL form: the camera looks down -Z, and visible z runs from -1 to 1.
+
+pyrr builds its matrices for row vectors, so each is transposed here.
+"""
+
+import math
+
+import numpy as np
+from pyrr import matrix44
+
+from renderer.errors import InputError
+from renderer.maths.arrays import Array, Size
+
+
+def look_at(eye: Array, target: Array, up: Array) -> Array:
+    """view_from_world. Looking along `up` has no natural top, so -Z (or else +Y) is put there."""
+    distance = math.dist(eye.tolist(), target.tolist())
+    if distance == 0:
+        raise InputError("eye and target must differ")
+    forward = (target - eye) / distance
+    if abs(forward @ up) > 1 - 1e-12:
+        up = np.array([0.0, 0.0, -1.0] if abs(forward[2]) < 0.9 else [0.0, 1.0, 0.0])
+    return np.array(matrix44.create_look_at(eye, target, up, dtype=np.float64).T)
+
+
+def perspective(yfov: float, aspect: float, near: float, far: float) -> Array:
+    return np.array(matrix44.create_perspective_projection(yfov, aspect, near, far, dtype=np.float64).T)
+
+
+def orthographic(width: float, height: float, near: float, far: float) -> Array:
+    x, y = width / 2, height / 2
+    return np.array(matrix44.create_orthogonal_projection(-x, x, -y, y, near, far, dtype=np.float64).T)
+
+
+def from_intrinsics(intrinsics: Array, size: Size, near: float, far: float) -> Array:
+    """clip_from_view for an OpenCV camera matrix, in which the top-left pixel's centre is (0, 0)."""
+    (fx, skew, cx), (_, fy, cy), _ = intrinsics.tolist()
+    width, height = size
+    matrix = perspective(90, 1, near, far)
+    matrix[0, :3] = 2 * fx / width, -2 * skew / width, 1 - (2 * cx + 1) / width
+    matrix[1, 1:3] = 2 * fy / height, (2 * cy + 1) / height - 1
+    return matrix
+
+
+def clip_planes(clip_from_view: Array) -> tuple[float, float]:
+    """The depths of the near and far planes along the camera's axis. The far one may be infinite."""
+    (a, b), (c, d) = clip_from_view[2:, 2:].tolist()
+    depths = [(b - z * d) / (a - z * c) if a != z * c else math.inf for z in (-1, 1)]
+    # An infinite projection that was rounded to float32 can put its far plane behind the eye.
+    near, far = sorted(math.inf if d - c * depth <= 0 else depth for depth in depths)
+    return near, far
+
+
+def with_clip_planes(clip_from_view: Array, near: float, far: float) -> Array:
+    """The same lens with other near and far planes."""
+    c, d = clip_from_view[3, 2:].tolist()
+    w_near, w_far = d - c * near, d - c * far
+    slope = -(w_far + w_near) / (far - near)
+    matrix = clip_from_view.copy()
+    matrix[2] = 0, 0, slope, slope * near - w_near
+    return matrix

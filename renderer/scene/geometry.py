@@ -1,0 +1,304 @@
+"""Triangles, points and lines. Arrays are copied in and read back read-only; `update` changes them."""
+
+import copy
+from collections.abc import Sequence
+from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from renderer.errors import InputError
+from renderer.maths.arrays import Array, index_array, number, numeric_array, one_of, positive, read_only
+from renderer.maths.bounds import bounds_of
+from renderer.maths.colour import channel_array, parse_color
+from renderer.maths.indexed import Indexed
+from renderer.scene.material import Material, default_material
+from renderer.scene.revisions import Revised
+
+ColorSpace: TypeAlias = Literal["srgb", "linear"]
+Attribute: TypeAlias = Array | Indexed
+AttributeLike: TypeAlias = ArrayLike | Indexed
+
+
+class Part(NamedTuple):
+    """The material of the faces from `start` up to, but not including, `stop`."""
+
+    start: int
+    stop: int
+    material: Material
+
+
+def _attribute_property(name: str) -> property:
+    return property(lambda geometry: geometry.attribute(name), doc=f"The {name} that were given, or None.")
+
+
+class Geometry(Revised):
+    """What meshes, points and lines share: vertices, their attributes, and materials."""
+
+    corners_per_element: ClassVar[int]
+
+    def __init__(self, positions: ArrayLike, color_space: ColorSpace, name: str) -> None:
+        self.name = name
+        self._color_space = one_of(color_space, "color_space", get_args(ColorSpace))
+        self._positions = _checked_positions(positions, None)
+        self._attributes: dict[str, Attribute] = {}
+        self._elements: Array | None = None
+        self._parts: tuple[Part, ...] = ()
+        self._bounds: Array | None = None
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r}, {len(self._positions)} vertices, {self.element_count} elements)"
+
+    @property
+    def positions(self) -> Array:
+        """(N, 3), in the caller's order: float32 if they were given so, else float64."""
+        return read_only(self._positions)
+
+    normals = _attribute_property("normals")
+    colors = _attribute_property("colors")
+
+    @property
+    def color_space(self) -> ColorSpace:
+        return self._color_space
+
+    @property
+    def element_count(self) -> int:
+        """The number of triangles, segments or points."""
+        return len(self._positions if self._elements is None else self._elements)
+
+    @property
+    def bounds(self) -> Array:
+        """The lowest and highest corner of the vertices, (2, 3)."""
+        if self._bounds is None:
+            self._bounds = bounds_of(self._positions)
+        return read_only(self._bounds)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self._parts
+
+    @property
+    def material(self) -> Material:
+        """The first part's material. Setting it gives every face that material."""
+        return self._parts[0].material
+
+    @material.setter
+    def material(self, material: Material) -> None:
+        self._parts = self._checked_parts(material)
+        self._mark_edited()
+
+    def attribute(self, name: str) -> Attribute | None:
+        """One of "normals", "colors", "tangents", "uv0", "uv1" and so on, as it was given."""
+        found = self._attributes.get(name)
+        if isinstance(found, Indexed):
+            return Indexed(read_only(found.values), read_only(found.indices))
+        return None if found is None else read_only(found)
+
+    def drawn_positions(self) -> Array:
+        """The vertices that some face or segment uses. Scans often keep strays that none does."""
+        if self._elements is None:
+            return self.positions
+        used = np.zeros(len(self._positions), bool)
+        used[self._elements] = True
+        return self.positions if used.all() else self._positions[used]
+
+    def with_material(self, material: Material) -> Self:
+        """A copy with another material. The two share memory, and updating one leaves the other as it is."""
+        twin = copy.copy(self)
+        twin._parts = self._checked_parts(material)
+        return twin
+
+    def update(
+        self,
+        positions: ArrayLike | None = None,
+        normals: AttributeLike | None = None,
+        uvs: AttributeLike | None = None,
+        colors: AttributeLike | None = None,
+    ) -> None:
+        """Replace vertex data, keeping the number of vertices. Moved vertices get new normals unless those are given."""
+        changed = self._checked_attributes(normals=normals, uv0=uvs, colors=colors)
+        kept = dict(self._attributes)
+        if positions is not None:
+            self._positions, self._bounds = _checked_positions(positions, len(self._positions)), None
+            if self.corners_per_element == 3:
+                kept.pop("normals", None)
+                kept.pop("tangents", None)
+        self._attributes = kept | changed
+        self._mark_edited()
+
+    def _checked_attributes(self, **given: AttributeLike | None) -> dict[str, Attribute]:
+        return {name: self._checked_attribute(name, value) for name, value in given.items() if value is not None}
+
+    def _checked_attribute(self, name: str, value: AttributeLike) -> Attribute:
+        label = "uvs" if name == "uv0" else name
+        if isinstance(value, Indexed):
+            if self._elements is None:
+                raise InputError(f"{label} of points must have one row for each point")
+            values = _checked_values(name, label, value.values)
+            return Indexed(values, index_array(value.indices, f"{label}' indices", self._elements.shape, len(values)))
+        if name == "colors" and (isinstance(value, str) or (np.ndim(value) == 1 and not _holds_text(value))):
+            return np.tile(np.array(parse_color(value, label), np.float32), (len(self._positions), 1))
+        values = _checked_values(name, label, value)
+        if len(values) == len(self._positions):
+            return values
+        if self._elements is not None and name in ("colors", "normals") and len(values) == len(self._elements):
+            return Indexed.per_element(values, self.corners_per_element)
+        raise InputError(f"{label} has {len(values)} rows, but there are {len(self._positions)} positions")
+
+    def _checked_parts(self, material: Material | Sequence[Part] | None) -> tuple[Part, ...]:
+        if material is None:
+            material = default_material("colors" in self._attributes)
+        if isinstance(material, Material):
+            return (Part(0, self.element_count, material),)
+        if not isinstance(material, list | tuple) or not all(isinstance(part, Part) for part in material):
+            raise InputError(f"material must be a Material or a list of Parts, not {material!r}")
+        edges = [0, *(part.stop for part in material)]
+        in_order = all(start == part.start <= part.stop for start, part in zip(edges, material, strict=False))
+        if not material or not in_order or edges[-1] != self.element_count:
+            raise InputError(f"material's parts must cover the faces from 0 to {self.element_count}, in order")
+        if not all(isinstance(part.material, Material) for part in material):
+            raise InputError("each Part must hold a Material")
+        return tuple(material)
+
+
+def _holds_text(value: ArrayLike) -> bool:
+    return isinstance(value, list | tuple) and len(value) > 0 and isinstance(value[0], str)
+
+
+def _checked_positions(value: ArrayLike, count: int | None) -> Array:
+    positions = numeric_array(value, "positions", (count, 3))
+    return positions.astype(np.float32 if positions.dtype == np.float32 else np.float64, order="C")
+
+
+def _checked_values(name: str, label: str, value: ArrayLike) -> Array:
+    if name != "colors":
+        width = {"normals": 3, "tangents": 4}.get(name, 2)
+        return numeric_array(value, label, (None, width)).astype(np.float32, order="C")
+    if _holds_text(value):
+        value = [parse_color(color, label) for color in value]  # type: ignore[union-attr]
+    colors = channel_array(value, label)
+    if colors.ndim != 2 or colors.shape[1] not in (3, 4):
+        raise InputError(f"{label} must have shape (N, 3) or (N, 4), not {colors.shape}")
+    return colors.astype(np.uint8 if colors.dtype == np.uint8 else np.float32, order="C")
+
+
+class Mesh(Geometry):
+    """Triangles, wound anticlockwise as seen from the front.
+
+    An attribute has a row for each vertex, or is `Indexed` by corner; colours and normals may also have a
+    row for each face. Normals that are missing or zero are made, smooth across every edge that bends less
+    than `crease_angle` degrees. `extra_uvs` are UV sets 1, 2 and so on. `source_faces` gives each triangle
+    the number of the polygon that it was cut from.
+    """
+
+    corners_per_element = 3
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        faces: ArrayLike,
+        normals: AttributeLike | None = None,
+        uvs: AttributeLike | None = None,
+        colors: AttributeLike | None = None,
+        material: Material | Sequence[Part] | None = None,
+        *,
+        tangents: AttributeLike | None = None,
+        extra_uvs: Sequence[AttributeLike] = (),
+        color_space: ColorSpace = "srgb",
+        crease_angle: float = 40.0,
+        source_faces: ArrayLike | None = None,
+        name: str = "",
+    ) -> None:
+        super().__init__(positions, color_space, name)
+        self._elements: Array = index_array(faces, "faces", (None, 3), len(self._positions))
+        self._crease_angle = number(crease_angle, "crease_angle", 0, 180)
+        uv_sets = {f"uv{index}": values for index, values in enumerate((uvs, *extra_uvs))}
+        self._attributes = self._checked_attributes(normals=normals, colors=colors, tangents=tangents, **uv_sets)
+        self._parts = self._checked_parts(material)
+        self._source_faces = (
+            None if source_faces is None else index_array(source_faces, "source_faces", (self.element_count,), 2**31)
+        )
+
+    uvs = _attribute_property("uv0")
+    tangents = _attribute_property("tangents")
+
+    @property
+    def faces(self) -> Array:
+        return read_only(self._elements)
+
+    @property
+    def source_faces(self) -> Array:
+        return read_only(np.arange(self.element_count) if self._source_faces is None else self._source_faces)
+
+    @property
+    def crease_angle(self) -> float:
+        return self._crease_angle
+
+
+class Marks(Geometry):
+    """Geometry whose size is in pixels. It is lit only if it has normals."""
+
+    _size: float
+
+    @property
+    def size(self) -> float:
+        return self._size
+
+    @size.setter
+    def size(self, size: float) -> None:
+        self._size = positive(size, "size")
+        self._mark_edited()
+
+
+class Points(Marks):
+    """Round dots, `size` pixels across."""
+
+    corners_per_element = 1
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        colors: ArrayLike | None = None,
+        size: float = 3.0,
+        material: Material | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        color_space: ColorSpace = "srgb",
+        name: str = "",
+    ) -> None:
+        super().__init__(positions, color_space, name)
+        self._size = positive(size, "size")
+        self._attributes = self._checked_attributes(normals=normals, colors=colors, uv0=uvs)
+        self._parts = self._checked_parts(material)
+
+
+class Lines(Marks):
+    """Segments, `size` pixels wide, between (M, 2) pairs of vertices. By default they are one path through all."""
+
+    corners_per_element = 2
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        segments: ArrayLike | None = None,
+        colors: AttributeLike | None = None,
+        size: float = 1.5,
+        material: Material | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        color_space: ColorSpace = "srgb",
+        name: str = "",
+    ) -> None:
+        super().__init__(positions, color_space, name)
+        if segments is None:
+            segments = np.arange(len(self._positions) - 1)[:, None] + (0, 1)
+        self._elements: Array = index_array(segments, "segments", (None, 2), len(self._positions))
+        self._size = positive(size, "size")
+        self._attributes = self._checked_attributes(normals=normals, colors=colors, uv0=uvs)
+        self._parts = self._checked_parts(material)
+
+    @property
+    def segments(self) -> Array:
+        return read_only(self._elements)

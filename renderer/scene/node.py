@@ -1,0 +1,141 @@
+"""A handle on one row of a scene's table."""
+
+from numpy.typing import ArrayLike
+
+from renderer.errors import InputError
+from renderer.maths.arrays import Array, float_array, read_only
+from renderer.maths.transforms import affine_matrices
+from renderer.scene.geometry import Geometry
+from renderer.scene.lights import Light
+from renderer.scene.table import NO_PARENT, Content, NodeTable
+
+
+class Node:
+    """A place in a scene. Handles on the same node are equal. Arrays read back as read-only copies."""
+
+    __slots__ = ("_row", "_serial", "_table")
+
+    def __init__(self, table: NodeTable, row: int) -> None:
+        self._table, self._row, self._serial = table, row, table.serials.item(row)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self._table is other._table and self._serial == other._serial
+
+    def __hash__(self) -> int:
+        return hash(self._serial)
+
+    def __repr__(self) -> str:
+        if self._table.serials[self._row] != self._serial:
+            return "Node(removed)"
+        return f"Node(id={self.id}, name={self.name!r}, content={self.content!r})"
+
+    @property
+    def _live_row(self) -> int:
+        if self._table.serials[self._row] != self._serial:
+            raise InputError("this node was removed from its scene")
+        return self._row
+
+    @property
+    def id(self) -> int:
+        """What the `instance` output holds where this node is seen."""
+        return int(self._table.ids[self._live_row])
+
+    @id.setter
+    def id(self, value: int) -> None:
+        if value != self.id:
+            table, node_id = self._table, self._table.checked_id(value)
+            table.row_of_id[node_id] = table.row_of_id.pop(self.id)
+            table.ids[self._row] = node_id
+            table.mark_edited()
+
+    @property
+    def name(self) -> str:
+        return self._table.names[self._live_row]
+
+    @name.setter
+    def name(self, value: str) -> None:
+        self._table.names[self._live_row] = str(value)
+
+    @property
+    def content(self) -> Content:
+        """The geometry, light or camera that the node holds, or None for a group."""
+        return self._table.contents[self._live_row]
+
+    @property
+    def light(self) -> Light | None:
+        return self.content if isinstance(self.content, Light) else None
+
+    @property
+    def mesh(self) -> Geometry | None:
+        """The node's Mesh, Points or Lines."""
+        return self.content if isinstance(self.content, Geometry) else None
+
+    @mesh.setter
+    def mesh(self, value: Geometry | None) -> None:
+        if not isinstance(value, Geometry | None):
+            raise InputError(f"mesh must be a Mesh, Points, Lines or None, not {type(value).__name__}")
+        self._table.contents[self._live_row] = value
+        self._table.mark_edited(structure=True)
+
+    @property
+    def matrix(self) -> Array:
+        """parent_from_object. Its rotation and scale act about `pivot`."""
+        return read_only(self._table.matrices[self._live_row].copy())
+
+    @matrix.setter
+    def matrix(self, value: ArrayLike) -> None:
+        self._table.matrices[self._live_row] = affine_matrices(value, "matrix")
+        self._table.mark_edited()
+
+    @property
+    def world_matrix(self) -> Array:
+        """world_from_object, with every ancestor and pivot applied."""
+        return read_only(self._table.world()[0][self._live_row].copy())
+
+    @property
+    def pivot(self) -> Array:
+        """The point, in the node's own space, that its matrix turns and scales about."""
+        return read_only(self._table.pivots[self._live_row].copy())
+
+    @pivot.setter
+    def pivot(self, value: ArrayLike) -> None:
+        self._table.pivots[self._live_row] = float_array(value, "pivot", (3,))
+        self._table.mark_edited()
+
+    @property
+    def visible(self) -> bool:
+        """False hides the node and all that is below it, lights included."""
+        return bool(self._table.visible[self._live_row])
+
+    @visible.setter
+    def visible(self, value: bool) -> None:
+        self._table.visible[self._live_row] = bool(value)
+        self._table.mark_edited()
+
+    @property
+    def parent(self) -> "Node | None":
+        """Setting it keeps `matrix`, which is then relative to the new parent."""
+        row = int(self._table.parents[self._live_row])
+        return None if row == NO_PARENT else Node(self._table, row)
+
+    @parent.setter
+    def parent(self, value: "Node | None") -> None:
+        table = self._table
+        ancestor = parent_row = NO_PARENT if value is None else row_of(table, value, "parent")
+        while ancestor != NO_PARENT:
+            if ancestor == self._live_row:
+                raise InputError("parent must not be the node itself or a node below it")
+            ancestor = int(table.parents[ancestor])
+        table.parents[self._live_row] = parent_row
+        table.mark_edited(structure=True)
+
+    @property
+    def children(self) -> tuple["Node", ...]:
+        rows = self._table.live_rows()
+        return tuple(Node(self._table, row) for row in rows[self._table.parents[rows] == self._live_row].tolist())
+
+
+def row_of(table: NodeTable, node: Node, name: str) -> int:
+    if not isinstance(node, Node) or node._table is not table:
+        raise InputError(f"{name} must be a node of this scene, not {node!r}")
+    return node._live_row
