@@ -1,6 +1,7 @@
 """A fast, exact GPU renderer for Python, on real OpenGL shaders."""
 
 from renderer.errors import DeviceError, InputError, LoadError, RendererError, RendererWarning, SaveError, ShaderError
+from renderer.formats.loading import load
 from renderer.maths.indexed import Indexed
 from renderer.maths.transforms import rotation, scaling, translation
 from renderer.scene.camera import Camera
