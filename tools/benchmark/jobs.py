@@ -1,0 +1,29 @@
+"""The seven jobs."""
+
+from typing import Literal, NamedTuple
+
+
+class Job(NamedTuple):
+    name: str
+    file_name: str
+    size: tuple[int, int]
+    goal: float
+    """How many times as fast as the fastest peer we mean to be."""
+    distance: float
+    """From the camera to the origin, chosen so that the model fills much of the frame."""
+    depth: bool = False
+    moves: Literal["vertices", "nodes"] | None = None
+
+
+JOBS = {
+    job.name: job
+    for job in (
+        Job("views", "textured.glb", (256, 256), goal=2, distance=2.9, depth=True),
+        Job("hd", "textured.glb", (1920, 1080), goal=2, distance=2.9),
+        Job("deform", "deform.glb", (512, 512), goal=2, distance=3.1, depth=True, moves="vertices"),
+        Job("scan", "scan.ply", (1280, 720), goal=2, distance=2.9),
+        Job("moving", "moving.glb", (640, 480), goal=3, distance=3.3, depth=True, moves="nodes"),
+        Job("parts", "parts.glb", (640, 480), goal=3, distance=3.2),
+        Job("crowd", "crowd.glb", (640, 480), goal=5, distance=3.5),
+    )
+}

@@ -1,0 +1,51 @@
+"""What changes from frame to frame, and the lens and light that do not. All of it is the same for every engine."""
+
+import math
+
+import numpy as np
+
+from tools.benchmark.scenes import rotations
+from tools.benchmark.shapes import Array
+
+YFOV, NEAR, FAR = 40.0, 1.0, 6.0
+TARGET, UP = (0.0, 0.0, 0.0), (0.0, 1.0, 0.0)
+LIGHT_DIRECTION = (-0.36, -0.8, -0.48)
+BACKGROUND = (1.0, 0.0, 1.0)
+"""No surface has this colour, and no transfer curve changes it."""
+
+FRAMES_PER_LAP = 12
+# A little more than a full turn in a lap, so that no view comes twice.
+_DEGREES_PER_FRAME = 360 / FRAMES_PER_LAP + 0.37
+
+
+def eye_at(frame: int, distance: float) -> Array:
+    """The camera circles the origin, rising and falling."""
+    azimuth = math.radians(20 + frame * _DEGREES_PER_FRAME)
+    elevation = math.radians(25 + 10 * math.sin(2 * azimuth))
+    level = math.cos(elevation)
+    return distance * np.array([level * math.sin(azimuth), math.sin(elevation), level * math.cos(azimuth)])
+
+
+def world_from_view(eye: Array) -> Array:
+    """The pose of a camera at `eye` that looks at the origin, for engines that have no look-at of their own."""
+    x, y, z = eye / math.hypot(*eye)
+    level = math.hypot(x, z)
+    right, up = (z / level, 0, -x / level, 0), (-x * y / level, level, -z * y / level, 0)
+    return np.array([right, up, (x, y, z, 0), (*eye, 1)]).T
+
+
+def rippled(rest_positions: Array, frame: int) -> Array:
+    """Vertices under a travelling wave, large enough to change the silhouette."""
+    swell = 1 + 0.16 * np.sin(rest_positions @ (3.0, 6.0, 2.0) + 0.9 * frame)
+    positions: Array = (rest_positions * swell[:, None]).astype(np.float32)
+    return positions
+
+
+def tumbled(rest_matrices: Array, frame: int) -> Array:
+    """Every node spun about an axis of its own, and swayed about its place."""
+    centres = rest_matrices[:, :3, 3]
+    phases = 97 * centres
+    matrices = rest_matrices.copy()
+    matrices[:, :3, :3] = rotations(np.cos(phases), np.full(len(centres), 0.3 * frame)) @ rest_matrices[:, :3, :3]
+    matrices[:, :3, 3] += 0.04 * np.sin(phases + 0.5 * frame)
+    return matrices

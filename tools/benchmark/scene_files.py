@@ -1,0 +1,103 @@
+"""Writes models as the files that every engine loads."""
+
+import io
+import json
+import struct
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from tools.benchmark.scenes import Model, Piece
+from tools.benchmark.shapes import Array
+
+_COMPONENT_TYPES = {"uint16": 5123, "uint32": 5125, "float32": 5126}
+_VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
+_TRILINEAR = {"magFilter": 9729, "minFilter": 9987}
+
+
+def write_model(model: Model, path: Path) -> None:
+    path.write_bytes(ply_bytes(model) if path.suffix == ".ply" else glb_bytes(model))
+
+
+def ply_bytes(model: Model) -> bytes:
+    """The model's one mesh, without normals, as scanners write it."""
+    positions, faces, _, _ = model.pieces[0].surface
+    header = [
+        "ply",
+        "format binary_little_endian 1.0",
+        f"element vertex {len(positions)}",
+        *(f"property float {axis}" for axis in "xyz"),
+        f"element face {len(faces)}",
+        "property list uchar int vertex_indices",
+        "end_header\n",
+    ]
+    records = np.empty(len(faces), [("count", "u1"), ("corners", "<i4", 3)])
+    records["count"], records["corners"] = 3, faces
+    return "\n".join(header).encode() + positions.astype("<f4").tobytes() + records.tobytes()
+
+
+def glb_bytes(model: Model) -> bytes:
+    """Each node's name is its number, by which an engine finds it however its loader orders them."""
+    document = _Document()
+    meshes = [document.add_piece(piece) for piece in model.pieces]
+    nodes = [
+        document.add("nodes", {"name": str(number), "mesh": meshes[piece], "matrix": matrix.T.ravel().tolist()})
+        for number, (piece, matrix) in enumerate(zip(model.piece_of_node, model.matrices, strict=True))
+    ]
+    scene = document.add("scenes", {"nodes": nodes})
+    document.add("buffers", {"byteLength": len(document.binary)})
+    text = json.dumps({"asset": {"version": "2.0"}, "scene": scene, **document.lists}, separators=(",", ":")).encode()
+    chunks = (b"JSON", _padded(text, b" ")), (b"BIN\0", bytes(document.binary))
+    body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks)
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+
+
+class _Document:
+    """A glTF file's top-level lists and its buffer. Each `add` returns the new entry's number."""
+
+    def __init__(self) -> None:
+        self.lists: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self.binary = bytearray()
+
+    def add(self, kind: str, entry: dict[str, Any]) -> int:
+        self.lists[kind].append(entry)
+        return len(self.lists[kind]) - 1
+
+    def add_piece(self, piece: Piece) -> int:
+        positions, faces, normals, uvs = piece.surface
+        bounds = {"min": positions.min(axis=0).tolist(), "max": positions.max(axis=0).tolist()}
+        attributes = {"POSITION": self._add_accessor(positions, **bounds), "NORMAL": self._add_accessor(normals)}
+        if uvs is not None:
+            attributes["TEXCOORD_0"] = self._add_accessor(uvs)
+        indices = self._add_accessor(faces.ravel().astype(np.uint16 if len(positions) < 2**16 else np.uint32))
+        primitive = {"attributes": attributes, "indices": indices, "material": self._add_material(piece)}
+        return self.add("meshes", {"primitives": [primitive]})
+
+    def _add_material(self, piece: Piece) -> int:
+        pbr = {"baseColorFactor": [*piece.color, 1.0], "metallicFactor": 0.0, "roughnessFactor": piece.roughness}
+        if piece.texture is not None:
+            pbr["baseColorTexture"] = {"index": self._add_texture(piece.texture)}
+        return self.add("materials", {"pbrMetallicRoughness": pbr})
+
+    def _add_texture(self, pixels: Array) -> int:
+        encoded = io.BytesIO()
+        Image.fromarray(pixels).save(encoded, "JPEG", quality=90)
+        image = self.add("images", {"bufferView": self._add_view(encoded.getvalue()), "mimeType": "image/jpeg"})
+        return self.add("textures", {"source": image, "sampler": self.add("samplers", _TRILINEAR)})
+
+    def _add_accessor(self, values: Array, **extra: Any) -> int:
+        kind, target = ("SCALAR", _INDEX_BUFFER) if values.ndim == 1 else (f"VEC{values.shape[1]}", _VERTEX_BUFFER)
+        layout = {"componentType": _COMPONENT_TYPES[values.dtype.name], "count": len(values), "type": kind}
+        return self.add("accessors", {"bufferView": self._add_view(values.tobytes(), target=target), **layout, **extra})
+
+    def _add_view(self, data: bytes, **extra: Any) -> int:
+        view = {"buffer": 0, "byteOffset": len(self.binary), "byteLength": len(data), **extra}
+        self.binary += _padded(data, b"\0")
+        return self.add("bufferViews", view)
+
+
+def _padded(data: bytes, filler: bytes) -> bytes:
+    return data + filler * (-len(data) % 4)
