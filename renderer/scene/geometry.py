@@ -102,7 +102,7 @@ class Geometry(Revised):
         used[self._elements] = True
         return self.positions if used.all() else self._positions[used]
 
-    def with_material(self, material: Material) -> Self:
+    def with_material(self, material: Material | Sequence[Part]) -> Self:
         """A copy with another material. The two share memory, and updating one leaves the other as it is."""
         twin = copy.copy(self)
         twin._parts = self._checked_parts(material)

@@ -1,0 +1,185 @@
+"""A glTF mesh as geometry: one Mesh for all its triangles, and Points or Lines for each other primitive."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from renderer.errors import InputError
+from renderer.formats.gltf import schema
+from renderer.formats.gltf.accessors import Accessors
+from renderer.formats.gltf.buffers import Buffers
+from renderer.formats.gltf.document import Document, entry
+from renderer.formats.gltf.materials import read_materials
+from renderer.formats.gltf.topology import elements_of
+from renderer.formats.gltf.vertices import Pose, Vertices, read_vertices
+from renderer.formats.model_files import FormatError
+from renderer.maths.arrays import Array
+from renderer.scene.geometry import Geometry, Lines, Mesh, Part, Points
+
+_BASIC_ATTRIBUTES = ("POSITION", "NORMAL", "COLOR_0", "TEXCOORD_0")
+
+
+class Meshes:
+    """Reads the meshes numbered in `wanted`, and only the materials and images that those use."""
+
+    def __init__(self, document: Document, wanted: Collection[int]) -> None:
+        self._document = document
+        buffers = Buffers(document)
+        self.accessors = Accessors(document.gltf, buffers)
+        primitives = [each for index in wanted for each in entry(document.gltf.meshes, index, "mesh").primitives]
+        self._materials = read_materials(document, buffers, dict.fromkeys(each.material for each in primitives))
+        self._uses_of_positions = Counter(each.attributes.get("POSITION") for each in primitives)
+        self._unskinned: dict[tuple[int, tuple[float, ...]], list[Geometry]] = {}
+        self._surface_of_shape: dict[object, Mesh] = {}
+
+    def geometry(self, index: int, morph_weights: tuple[float, ...], object_from_bind: Array | None) -> list[Geometry]:
+        """The triangles come first. Nodes that give a mesh the same shape get the same objects."""
+        mesh = self._document.gltf.meshes[index]
+        key = index, morph_weights or mesh.weights
+        if object_from_bind is None and key in self._unskinned:
+            return self._unskinned[key]
+        try:
+            geometry = self._read(mesh, Pose(key[1], object_from_bind))
+        except (FormatError, InputError) as error:
+            raise FormatError(f"mesh {index}{f' ({mesh.name!r})' if mesh.name else ''}: {error}") from None
+        if object_from_bind is None:
+            self._unskinned[key] = geometry
+        return geometry
+
+    def _read(self, mesh: schema.Mesh, pose: Pose) -> list[Geometry]:
+        surfaces, geometry = [], []
+        for primitive in mesh.primitives:
+            if "POSITION" not in primitive.attributes:
+                self._document.warn_once("a primitive has no positions, and is left out")
+            elif primitive.mode >= schema.TRIANGLES:
+                surfaces.append(primitive)
+            else:
+                geometry.append(self._marks(primitive, pose, mesh.name or ""))
+        return [self._surface(surfaces, pose, mesh.name or ""), *geometry] if surfaces else geometry
+
+    def _surface(self, primitives: Sequence[schema.Primitive], pose: Pose, name: str) -> Mesh:
+        """glTF gives one shape another material by repeating the mesh. The repeats share the first one's memory."""
+        if pose.object_from_bind is not None or self._uses_of_positions[primitives[0].attributes["POSITION"]] == 1:
+            return self._new_surface(primitives, pose, name)
+        shape = pose, *((_vertex_source(p), p.indices, p.mode, *self._attribute_names([p])) for p in primitives)
+        first = self._surface_of_shape.get(shape)
+        if first is None:
+            return self._surface_of_shape.setdefault(shape, self._new_surface(primitives, pose, name))
+        materials = (self._materials[primitive.material] for primitive in primitives)
+        repeat = first.with_material([part._replace(material=next(materials)) for part in first.parts])
+        repeat.name = name
+        return repeat
+
+    def _new_surface(self, primitives: Sequence[schema.Primitive], pose: Pose, name: str) -> Mesh:
+        if len(primitives) == 1:
+            vertices, triangles = self._vertices_and_elements(primitives, pose)
+        else:
+            vertices, triangles = self._joined(primitives, pose)
+        parts, start = [], 0
+        for primitive, faces in zip(primitives, triangles, strict=True):
+            parts.append(Part(start, start + len(faces), self._materials[primitive.material]))
+            start += len(faces)
+        uv_sets = [int(key.removeprefix("TEXCOORD_")) for key in vertices if key.startswith("TEXCOORD_")]
+        uvs = [
+            vertices[f"TEXCOORD_{n}"] if n in uv_sets else np.zeros((len(vertices["POSITION"]), 2), np.float32)
+            for n in range(max(uv_sets, default=-1) + 1)
+        ]
+        return Mesh(
+            vertices["POSITION"],
+            triangles[0] if len(triangles) == 1 else np.concatenate(triangles),
+            vertices.get("NORMAL"),
+            uvs[0] if uvs else None,
+            vertices.get("COLOR_0"),
+            parts,
+            tangents=vertices.get("TANGENT"),
+            extra_uvs=uvs[1:],
+            color_space="linear",
+            crease_angle=0,
+            name=name,
+        )
+
+    def _marks(self, primitive: schema.Primitive, pose: Pose, name: str) -> Geometry:
+        vertices, (elements,) = self._vertices_and_elements([primitive], pose)
+        if primitive.mode == schema.POINTS and primitive.indices is not None:
+            vertices = {key: values[elements[:, 0]] for key, values in vertices.items()}
+        positions, normals, colors, uvs = vertices["POSITION"], *map(vertices.get, _BASIC_ATTRIBUTES[1:])
+        material = self._materials[primitive.material]
+        if primitive.mode == schema.POINTS:
+            return Points(
+                positions, colors, material=material, normals=normals, uvs=uvs, color_space="linear", name=name
+            )
+        return Lines(
+            positions, elements, colors, material=material, normals=normals, uvs=uvs, color_space="linear", name=name
+        )
+
+    def _joined(self, primitives: Sequence[schema.Primitive], pose: Pose) -> tuple[Vertices, list[Array]]:
+        """One set of vertices for several primitives. Those that name the same accessors share rows of it."""
+        places_of_source: dict[object, list[int]] = {}
+        for place, primitive in enumerate(primitives):
+            places_of_source.setdefault(_vertex_source(primitive), []).append(place)
+        triangles: dict[int, Array] = {}
+        pieces, first_vertex = [], 0
+        for places in places_of_source.values():
+            vertices, elements = self._vertices_and_elements([primitives[place] for place in places], pose)
+            triangles |= {place: faces + np.uint32(first_vertex) for place, faces in zip(places, elements, strict=True)}
+            pieces.append(vertices)
+            first_vertex += len(vertices["POSITION"])
+        return _concatenated(pieces), [triangles[place] for place in range(len(primitives))]
+
+    def _vertices_and_elements(self, sharers: Sequence[schema.Primitive], pose: Pose) -> tuple[Vertices, list[Array]]:
+        """The vertices that these primitives have in common, and each one's elements."""
+        attributes = sharers[0].attributes
+        count = self.accessors.count(attributes["POSITION"])
+        elements = [self._elements(primitive, count) for primitive in sharers]
+        rows = None
+        # Some exporters keep one pool of vertices for all their meshes. A copy of it for each would be quadratic.
+        if self._uses_of_positions[attributes["POSITION"]] > len(sharers) and sum(e.size for e in elements) < count:
+            rows = np.unique(np.concatenate([corners.ravel() for corners in elements]))
+            elements = [rows.searchsorted(corners) for corners in elements]
+        vertices = read_vertices(self.accessors, sharers[0], self._attribute_names(sharers), pose, rows)
+        for name, values in vertices.items():
+            if name != "POSITION" and not np.isfinite(values).all():
+                self._document.warn_once(f"some rows of {name} hold NaN or infinity, and are read as zero")
+                vertices[name] = np.where(np.isfinite(values).all(axis=1, keepdims=True), values, 0)
+        return vertices, elements
+
+    def _attribute_names(self, sharers: Sequence[schema.Primitive]) -> list[str]:
+        """Further UV sets and tangents are read only where a map uses them. glTF ignores tangents without normals."""
+        attributes, usable = sharers[0].attributes, {*_BASIC_ATTRIBUTES}
+        if not attributes.keys() <= usable:
+            for material in (self._materials[primitive.material] for primitive in sharers):
+                usable.update(f"TEXCOORD_{texture.uv_set}" for texture in material.textures.values())
+                if material.normal_texture is not None and "NORMAL" in attributes:
+                    usable.add("TANGENT")
+        return [name for name in attributes if name in usable]
+
+    def _elements(self, primitive: schema.Primitive, vertex_count: int) -> Array:
+        if primitive.indices is None:
+            indices = self.accessors.consecutive(primitive.attributes["POSITION"])
+        else:
+            indices = self.accessors.indices(primitive.indices, "SCALAR", vertex_count)[:, 0]
+        elements = elements_of(indices, primitive.mode)
+        if elements.size < len(indices):
+            self._document.warn_once("a primitive ends in part of a triangle or line, which is left out")
+        return elements
+
+
+def _vertex_source(primitive: schema.Primitive) -> object:
+    """A key that is equal for primitives whose vertices come from the same accessors."""
+    return tuple(frozenset(accessors.items()) for accessors in (primitive.attributes, *primitive.targets))
+
+
+def _concatenated(pieces: list[Vertices]) -> Vertices:
+    """Where a piece lacks an attribute, colours are white and the rest zero, which asks for normals to be made."""
+    if len(pieces) == 1:
+        return pieces[0]
+    starts = np.cumsum([0, *(len(piece["POSITION"]) for piece in pieces)]).tolist()
+    joined = {}
+    for name in dict.fromkeys(name for piece in pieces for name in piece):
+        given = [(start, piece[name]) for start, piece in zip(starts, pieces, strict=False) if name in piece]
+        width, dtype = max(rows.shape[1] for _, rows in given), np.result_type(*{rows.dtype for _, rows in given})
+        joined[name] = np.full((starts[-1], width), name == "COLOR_0", dtype)
+        for start, rows in given:
+            joined[name][start : start + len(rows), : rows.shape[1]] = rows
+    return joined
