@@ -1,0 +1,114 @@
+"""The syntax of MTL files: named lists of statements, and the options that come before a map's file name."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.text import file_name, plain_text, quoted, split_statement
+from renderer.maths.arrays import Array
+from renderer.scene.texture import Texture
+
+_NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_OPTION = re.compile(
+    rb"-(?:(s|o|t|mm|bm|boost|texres)((?:\s+%b){1,3})|(blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(\S+))\s+"
+    % _NUMBER,
+    re.IGNORECASE,
+)
+_LARGEST = 1e30
+
+
+class Map(NamedTuple):
+    file: str
+    library: Path
+    options: dict[bytes, bytes]
+
+    def numbers(self, option: bytes, default: float) -> tuple[float, float]:
+        written = [min(max(float(word), -_LARGEST), _LARGEST) for word in self.options.get(option, b"").split()]
+        first, second, *_ = *written, default, default
+        return first, second
+
+    def texture(self, pixels: Array) -> Texture:
+        (scale_u, scale_v), (offset_u, offset_v) = self.numbers(b"s", 1), self.numbers(b"o", 0)
+        # The options act on a v that runs upwards, and the mesh's has been flipped.
+        transform = np.array([[scale_u, 0, offset_u], [0, scale_v, 1 - scale_v - offset_v]])
+        wrap = "clamp" if self.options.get(b"clamp") in (b"on", b"1") else "repeat"
+        return Texture(pixels, wrap, transform=None if (transform == np.eye(2, 3)).all() else transform)  # type: ignore[arg-type]
+
+
+@dataclass
+class Definition:
+    """What follows one `newmtl`, by keyword in lower case."""
+
+    name: bytes
+    library: Path
+    is_from_blender: bool
+    files: ModelFiles
+    statements: dict[bytes, bytes] = field(default_factory=dict)
+
+    def numbers(self, keyword: bytes) -> list[float]:
+        """Empty if the statement is missing or, with a warning, if it cannot be read."""
+        written = self.statements.get(keyword, b"")
+        words = [word for word in written.partition(b"#")[0].lower().split() if word not in (b"-halo", b"xyz")]
+        if all(re.fullmatch(_NUMBER, word) and abs(float(word)) < _LARGEST for word in words):
+            return [float(word) for word in words]
+        self.warn(f"has {quoted(keyword + b' ' + written)}, which is not made of numbers and is not read")
+        return []
+
+    def number(self, keyword: bytes) -> float | None:
+        return next(iter(self.numbers(keyword)), None)
+
+    def color(self, keyword: bytes) -> tuple[float, ...] | None:
+        """One number stands for all three."""
+        channels = [max(channel, 0.0) for channel in self.numbers(keyword)]
+        return tuple([*channels, *channels[:1] * 2][:3]) or None
+
+    def map(self, keyword: bytes) -> Map | None:
+        rest, options, start = self.statements.get(keyword, b""), {}, 0
+        while option := _OPTION.match(rest, start):
+            options[(option[1] or option[3]).lower()], start = (option[2] or option[4]).lower(), option.end()
+        return Map(file_name(rest[start:]), self.library, options) if rest else None
+
+    def warn(self, message: str) -> None:
+        self.files.warn(f"the material {quoted(self.name)} {message}")
+
+
+def read_libraries(references: list[bytes], files: ModelFiles) -> tuple[dict[bytes, Definition], bool]:
+    """Every material by name, and whether all the libraries could be read. The first library with a name wins."""
+    definitions: dict[bytes, Definition] = {}
+    is_complete = True
+    for name in dict.fromkeys(name for written in dict.fromkeys(references) for name in _file_names(written, files)):
+        try:
+            definitions = {found.name: found for found in _definitions(name, files)} | definitions
+        except FormatError as error:
+            files.warn(f"the material library {error}, so its materials are drawn plain")
+            is_complete = False
+    return definitions, is_complete
+
+
+def _file_names(written: bytes, files: ModelFiles) -> list[str]:
+    """A space is part of one name if there is such a file, and otherwise parts names that end in ".mtl"."""
+    try:
+        files.locate(file_name(written))
+    except FormatError:
+        return [file_name(name.strip()) for name in re.split(rb'(?i)(?:(?<=\.mtl)|(?<=\.mtl"))\s+', written) if name]
+    return [file_name(written)]
+
+
+def _definitions(name: str, files: ModelFiles) -> Iterator[Definition]:
+    path, data = files.locate(name), files.read(name)
+    try:
+        text = plain_text(data)
+    except FormatError as error:
+        raise FormatError(f"{name!r} cannot be read ({error})") from None
+    statements: dict[bytes, bytes] = {}
+    for keyword, rest in map(split_statement, text.splitlines()):
+        if keyword == b"newmtl":
+            statements = {}
+            yield Definition(rest, path, text.startswith(b"# Blender"), files, statements)
+        else:
+            statements[keyword] = rest

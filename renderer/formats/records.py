@@ -1,0 +1,134 @@
+"""Packed records of numbers and counted lists, as in PLY and binary OFF."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from renderer.formats.model_files import FormatError
+from renderer.maths.arrays import Array, concatenated_ranges
+
+
+class Field(NamedTuple):
+    name: str
+    dtype: np.dtype[Any]
+    length_dtype: np.dtype[Any] | None = None
+    """The type of the count that comes before a list. A single number has none."""
+
+    @property
+    def least_bytes(self) -> int:
+        return (self.dtype if self.length_dtype is None else self.length_dtype).itemsize
+
+
+class Lists(NamedTuple):
+    """Every record's list, end to end, and their lengths."""
+
+    values: Array
+    sizes: Array
+
+
+Columns: TypeAlias = dict[str, Array | Lists]
+
+
+def read_records(buffer: Array, start: int, count: int, fields: Sequence[Field], label: str) -> tuple[Columns, int]:
+    """`count` records from the bytes in `buffer`, and where they end. `label` names them in messages."""
+    if count * sum(field.least_bytes for field in fields) > len(buffer) - start:
+        raise _cut_off(count, label)
+    if count and (alike := _read_alike(buffer, start, count, fields, label)):
+        return alike
+    bounds = _walk(buffer, start, count, fields, label)
+    columns, _ = read_records_at(buffer, bounds[:-1], bounds[1:], fields)
+    return columns, int(bounds[-1])
+
+
+def read_records_at(buffer: Array, starts: Array, limits: Array, fields: Sequence[Field]) -> tuple[Columns, Array]:
+    """The records that begin at `starts`, and where each ends. If one passes its limit, the columns are incomplete."""
+    columns: Columns = {}
+    cursors = starts
+    for field in fields:
+        ends = cursors + field.least_bytes
+        if (ends > limits).any():
+            return columns, ends
+        if field.length_dtype is None:
+            columns[field.name] = _at_every_byte(buffer, field.dtype)[cursors]
+        else:
+            written = _at_every_byte(buffer, field.length_dtype)[cursors]
+            is_length = (written >= 0) & (written <= len(buffer)) & (written == np.floor(written))
+            sizes = np.where(is_length, written, np.int64(len(buffer))).astype(np.int64)
+            cursors, ends = ends, ends + sizes * field.dtype.itemsize
+            if (ends > limits).any():
+                return columns, ends
+            places = concatenated_ranges(np.zeros_like(sizes), sizes) * field.dtype.itemsize + np.repeat(cursors, sizes)
+            columns[field.name] = Lists(_at_every_byte(buffer, field.dtype)[places], sizes)
+        cursors = ends
+    return columns, cursors
+
+
+def strided_columns(buffer: Array, start: int, count: int, stride: int, fields: Sequence[Field]) -> Columns | None:
+    """Records that lie `stride` bytes apart, or None unless all their lists are as long as the first one's."""
+    columns: Columns = {}
+    offset = start
+    for field in fields:
+        if offset + field.least_bytes > start + stride:
+            return None
+        column: Array = np.ndarray(count, field.length_dtype or field.dtype, buffer, offset, (stride,))
+        offset += field.least_bytes
+        if field.length_dtype is None:
+            columns[field.name] = column
+            continue
+        size = column[0].item()
+        if not 0 < size * field.dtype.itemsize <= start + stride - offset or size % 1 or (column != size).any():
+            return None
+        # One opaque item for each list is copied several times as fast as its numbers are.
+        length = int(size) * field.dtype.itemsize
+        items: Array = np.ndarray(count, f"V{length}", buffer, offset, (stride,))
+        columns[field.name] = Lists(items.copy().view(field.dtype), np.broadcast_to(int(size), count))
+        offset += length
+    return columns if offset == start + stride else None
+
+
+def _read_alike(
+    buffer: Array, start: int, count: int, fields: Sequence[Field], label: str
+) -> tuple[Columns, int] | None:
+    stride = int(_walk(buffer, start, 1, fields, label)[1]) - start if fields else 0
+    end = start + count * stride
+    columns = strided_columns(buffer, start, count, stride, fields) if end <= len(buffer) else None
+    return None if columns is None else (columns, end)
+
+
+def _walk(buffer: Array, start: int, count: int, fields: Sequence[Field], label: str) -> Array:
+    """Where each record starts, and the last one ends. Each depends on the one before, so numpy cannot help."""
+    steps, gap = [], 0
+    for field in fields:
+        if (dtype := field.length_dtype) is not None:
+            code = {"i": " bh i   q", "u": " BH I   Q", "f": "  e f   d"}[dtype.kind][dtype.itemsize]
+            unpack = struct.Struct((">" if dtype.str[0] == ">" else "<") + code).unpack_from
+            steps.append((unpack, gap, gap + dtype.itemsize, field.dtype.itemsize))
+        gap = gap + field.least_bytes if dtype is None else 0
+    view, cursor, bounds = buffer.data, start, [start]
+    try:
+        for _ in range(count):
+            for unpack, skip, head, item_bytes in steps:
+                (size,) = unpack(view, cursor + skip)
+                if size < 0 or size % 1:
+                    raise FormatError(f"{label} {len(bounds) - 1} gives {size} as the length of a list")
+                cursor += head + int(size) * item_bytes
+            cursor += gap
+            bounds.append(cursor)
+    except (struct.error, OverflowError, IndexError):
+        cursor = len(buffer) + 1
+    if cursor > len(buffer):
+        raise _cut_off(None, label)
+    return np.array(bounds, np.int64)
+
+
+def _at_every_byte(buffer: Array, dtype: np.dtype[Any]) -> Array:
+    return np.ndarray(max(len(buffer) - dtype.itemsize + 1, 0), dtype, buffer, strides=(1,))
+
+
+def _cut_off(count: int | None, label: str) -> FormatError:
+    records = f"{label} records" if count is None else f"{count} {label} records"
+    return FormatError(
+        f"the data ends within the {records} that the header promises; it is cut off or a count is wrong"
+    )
