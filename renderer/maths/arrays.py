@@ -26,13 +26,24 @@ def numeric_array(value: ArrayLike, name: str, shape: tuple[int | None, ...] | N
     if shape is not None:
         if array.shape == (0,) and shape[0] is None:
             array = array.reshape([length or 0 for length in shape])
-        if array.ndim != len(shape) or any(n not in (None, found) for n, found in zip(shape, array.shape, strict=True)):
+        if not _has_shape(array, shape):
             wanted = str(tuple("N" if length is None else length for length in shape)).replace("'", "")
             raise InputError(f"{name} must have shape {wanted}, not {array.shape}")
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
+    if array.dtype.kind == "f" and not all_finite(array):
         row = f" in row {np.argwhere(~np.isfinite(array))[0, 0]}" if array.ndim > 1 else ""
         raise InputError(f"{name} holds NaN or infinity{row}")
     return array
+
+
+def _has_shape(array: Array, shape: tuple[int | None, ...]) -> bool:
+    if len(shape) == array.ndim == 2:  # Nearly every call, and four times as quick as the general test.
+        return shape[0] in (None, len(array)) and shape[1] in (None, array.shape[1])
+    return array.ndim == len(shape) and all(n in (None, found) for n, found in zip(shape, array.shape, strict=True))
+
+
+def all_finite(array: Array) -> bool:
+    """A file may hold thousands of small arrays, and `all` takes longer to start than this takes to finish."""
+    return bool(np.count_nonzero(np.isfinite(array)) == array.size)
 
 
 def float_array(value: ArrayLike, name: str, shape: tuple[int | None, ...]) -> Array:
@@ -46,7 +57,7 @@ def index_array(value: ArrayLike, name: str, shape: tuple[int | None, ...], coun
     if array.size:
         if array.dtype.kind == "f":
             raise InputError(f"{name} must hold integers, not {array.dtype}")
-        lowest, highest = array.min(), array.max()
+        lowest, highest = 0 if array.dtype.kind == "u" else array.min(), array.max()
         if lowest < 0 or highest >= count:
             raise InputError(f"{name} holds the index {lowest if lowest < 0 else highest}, but there are {count} rows")
     return array.astype(np.int32, order="C")

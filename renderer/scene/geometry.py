@@ -16,6 +16,7 @@ from renderer.scene.material import Material, default_material
 from renderer.scene.revisions import Revised
 
 ColorSpace: TypeAlias = Literal["srgb", "linear"]
+_COLOR_SPACES = get_args(ColorSpace)
 Attribute: TypeAlias = Array | Indexed
 AttributeLike: TypeAlias = ArrayLike | Indexed
 
@@ -39,7 +40,7 @@ class Geometry(Revised):
 
     def __init__(self, positions: ArrayLike, color_space: ColorSpace, name: str) -> None:
         self.name = name
-        self._color_space = one_of(color_space, "color_space", get_args(ColorSpace))
+        self._color_space = one_of(color_space, "color_space", _COLOR_SPACES)
         self._positions = _checked_positions(positions, None)
         self._attributes: dict[str, Attribute] = {}
         self._elements: Array | None = None
@@ -115,7 +116,7 @@ class Geometry(Revised):
         uvs: AttributeLike | None = None,
         colors: AttributeLike | None = None,
     ) -> None:
-        """Replace vertex data, keeping the number of vertices. Moved vertices get new normals unless those are given."""
+        """Replace vertex data, keeping the number of vertices. Moved vertices get new normals unless given some."""
         changed = self._checked_attributes(normals=normals, uv0=uvs, colors=colors)
         kept = dict(self._attributes)
         if positions is not None:

@@ -26,9 +26,10 @@ class Checked(Revised):
     _checks: ClassVar[dict[str, Callable[[Any, str], Any]]]
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in self._checks:
+        check, fields = self._checks.get(name), self.__dict__
+        if check is None:
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}; it has {', '.join(self._checks)}")
-        is_edit = name in self.__dict__
-        self.__dict__[name] = self._checks[name](value, name)
+        is_edit = name in fields
+        fields[name] = check(value, name)
         if is_edit:
             self._mark_edited()
