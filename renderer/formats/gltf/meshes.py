@@ -14,7 +14,7 @@ from renderer.formats.gltf.materials import read_materials
 from renderer.formats.gltf.topology import elements_of
 from renderer.formats.gltf.vertices import Pose, Vertices, read_vertices
 from renderer.formats.model_files import FormatError
-from renderer.maths.arrays import Array
+from renderer.maths.arrays import Array, all_finite
 from renderer.scene.geometry import Geometry, Lines, Mesh, Part, Points
 
 _BASIC_ATTRIBUTES = ("POSITION", "NORMAL", "COLOR_0", "TEXCOORD_0")
@@ -91,7 +91,7 @@ class Meshes:
             vertices.get("NORMAL"),
             uvs[0] if uvs else None,
             vertices.get("COLOR_0"),
-            parts,
+            parts if len(parts) > 1 else parts[0].material,
             tangents=vertices.get("TANGENT"),
             extra_uvs=uvs[1:],
             color_space="linear",
@@ -139,7 +139,7 @@ class Meshes:
             elements = [rows.searchsorted(corners) for corners in elements]
         vertices = read_vertices(self.accessors, sharers[0], self._attribute_names(sharers), pose, rows)
         for name, values in vertices.items():
-            if name != "POSITION" and not np.isfinite(values).all():
+            if name != "POSITION" and not all_finite(values):
                 self._document.warn_once(f"some rows of {name} hold NaN or infinity, and are read as zero")
                 vertices[name] = np.where(np.isfinite(values).all(axis=1, keepdims=True), values, 0)
         return vertices, elements
