@@ -12,8 +12,6 @@ from renderer.errors import SaveError
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes take the place of `path` only if the block ends well. Missing folders are made."""
-    if "\0" in str(path):
-        raise SaveError(f"{str(path)!r} is not a file name")
     # A link is written through, as `open` would do, and the temporary file must be on the target's file system.
     target = Path(os.path.realpath(path))
     temporary = target.parent / f".{os.urandom(8).hex()}.partial"

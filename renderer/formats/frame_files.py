@@ -11,6 +11,7 @@ import numpy as np
 from renderer.errors import InputError, SaveError
 from renderer.formats.atomic import atomic_file
 from renderer.formats.image_files import encode_jpeg, encode_png, encode_webp
+from renderer.formats.loading import path_argument
 from renderer.formats.previews import PREVIEWS
 from renderer.maths.arrays import Array, whole_number
 from renderer.maths.colour import linear_from_srgb
@@ -75,11 +76,10 @@ EXTENSIONS = (*_PICTURE_FORMATS, *_DATA_FORMATS)
 
 def checked_path(path: str | os.PathLike[str]) -> Path:
     """`path`, if its extension is one of `EXTENSIONS`. Call it before a long render, to fail early."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path must be a file's path, not a {type(path).__name__}")
-    if Path(path).suffix.lower() not in EXTENSIONS:
+    file = path_argument(path, "path")
+    if file.suffix.lower() not in EXTENSIONS:
         raise InputError(f"{os.fspath(path)!r} must end in one of {', '.join(EXTENSIONS)}")
-    return Path(path)
+    return file
 
 
 def holds_all_outputs(path: str | os.PathLike[str]) -> bool:

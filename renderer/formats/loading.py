@@ -20,20 +20,29 @@ def load(path: str | os.PathLike[str], *, asset_root: str | os.PathLike[str] | N
     A model may read files in its own folder and below, in a `textures` or `materials` folder beside
     that, and below `asset_root`.
     """
+    root = None if asset_root is None else path_argument(asset_root, "asset_root")
+    if root is not None and not os.path.isdir(root):  # noqa: PTH112  (`Path.is_dir` raises for some bad names.)
+        raise InputError(f"asset_root must be a folder, and {str(root)!r} is not one")
     with reading(path) as (file, data):
         if file.suffix.lower() not in _READERS:
             raise FormatError(f"{file.suffix or 'no extension'} is not a known format; use {', '.join(_READERS)}")
         reader = importlib.import_module(f"renderer.formats.{_READERS[file.suffix.lower()]}")
-        scene: Scene = reader.read(data, ModelFiles(file, None if asset_root is None else Path(asset_root)))
+        scene: Scene = reader.read(data, ModelFiles(file, root))
         return scene
+
+
+def path_argument(value: str | os.PathLike[str], name: str) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{name} must be a path, not a {type(value).__name__}")
+    if "\0" in str(value):
+        raise InputError(f"{name} must be a path, not {value!r}")
+    return Path(value)
 
 
 @contextmanager
 def reading(path: str | os.PathLike[str]) -> Iterator[tuple[Path, bytes]]:
     """A file's path and bytes. Whatever is wrong with them leaves the block as a LoadError that names the file."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path must be a file's path, not a {type(path).__name__}")
-    file = Path(path)
+    file = path_argument(path, "path")
     try:
         if file.exists() and not file.is_file():
             raise FormatError("it is a folder, not a file" if file.is_dir() else "it is not an ordinary file")

@@ -3,16 +3,22 @@
 import io
 import os
 import unicodedata
-from collections.abc import Iterable
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
 
 from renderer.errors import warn
 from renderer.maths.arrays import Array
 from renderer.scene.texture import rgba_pixels
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 _SIDE_FOLDERS = ("textures", "materials")
 # Pillow can also hand a file to Ghostscript, which a model must never be able to start.
-_IMAGE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "PSD", "SGI", "PCX", "QOI", "TGA")
+_RARER_IMAGE_FORMATS = ("BMP", "GIF", "PPM", "WEBP", "TIFF", "DDS", "PSD", "SGI", "PCX", "QOI", "TGA")
+_MOST_PIXELS = 16384**2
 
 
 class FormatError(Exception):
@@ -25,14 +31,8 @@ class ModelFiles:
     def __init__(self, model: Path, asset_root: Path | None = None) -> None:
         self.model = model
         self.folder = model.absolute().parent.resolve()
-        self._side_folders = [
-            found
-            for parent in (self.folder, self.folder.parent)
-            for name in _SIDE_FOLDERS
-            if (found := _find(parent, [name])) is not None
-        ]
-        # Side folders are left unresolved, so one that is a link to somewhere else opens nothing there.
-        self._roots = [self.folder, *self._side_folders, *([asset_root.resolve()] if asset_root else [])]
+        self._asset_root = asset_root
+        self._listings: dict[Path, dict[str, str]] = {}
 
     def warn(self, message: str) -> None:
         warn(f"{self.model}: {message}")
@@ -43,21 +43,18 @@ class ModelFiles:
         Paths come from other machines, so either slash and any letter case will do, and a path that
         leads nowhere is tried again as a bare file name.
         """
-        written = PurePosixPath(reference.replace("\\", "/"))
-        if "://" in reference and not reference.startswith("file:"):
+        if "://" in reference and not reference.lower().startswith("file:"):
             raise FormatError(f"{reference!r} is on the network, which is never read")
-        if "\0" in reference or not written.name:
+        if "\0" in reference or not PureWindowsPath(reference).name:
             raise FormatError(f"{reference!r} is not a file name")
-        start = self.folder if beside is None else beside.parent
-        is_absolute = written.is_absolute() or PureWindowsPath(reference).drive or reference.startswith("file:")
-        candidates = [] if is_absolute else [(start, written.parts)]
-        candidates += [(folder, (written.name,)) for folder in (start, *self._roots)]
         cause = "was not found"
-        for folder, parts in candidates:
-            found = _find(folder, parts)
-            if found is not None and found.is_file():
-                if any(found.resolve().is_relative_to(root) for root in self._roots):
-                    return found.resolve()
+        for folder, parts in self._candidates(reference, self.folder if beside is None else beside.parent):
+            found = self._find(folder, parts)
+            # Unlike `Path.is_file`, this is false for a path that may not be looked at.
+            if found is not None and os.path.isfile(found):  # noqa: PTH113
+                found = found.resolve()
+                if found.is_relative_to(self.folder) or any(map(found.is_relative_to, self._other_roots)):
+                    return found
                 cause = "is outside the model's folder (asset_root allows another)"
         raise FormatError(f"{reference!r} {cause}")
 
@@ -67,12 +64,13 @@ class ModelFiles:
         except OSError as error:
             raise FormatError(f"{reference!r} cannot be read: {error.strerror}") from None
 
-    def images(self, sources: Iterable[tuple[str, bytes | memoryview | None]], beside: Path | None = None) -> list[Array | None]:
+    def images(
+        self, sources: Iterable[tuple[str, bytes | memoryview | None]], beside: Path | None = None
+    ) -> list[Array | None]:
         """Decode `(name, data)` pairs in parallel; where `data` is None, `name` is the file to read.
 
         Each gives read-only RGBA pixels or, with a warning that says why, None.
         """
-        from concurrent.futures import ThreadPoolExecutor
 
         def attempt(source: tuple[str, bytes | memoryview | None]) -> Array | FormatError:
             name, data = source
@@ -81,36 +79,74 @@ class ModelFiles:
             except FormatError as error:
                 return error
 
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-            results = list(pool.map(attempt, sources))
+        sources = list(sources)
+        if len(sources) < 2:
+            results = list(map(attempt, sources))
+        else:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+                results = list(pool.map(attempt, sources))
         for result in results:
             if isinstance(result, FormatError):
                 self.warn(f"the texture {result}, so the surface is drawn without it")
         return [None if isinstance(result, FormatError) else result for result in results]
 
+    @cached_property
+    def _other_roots(self) -> list[Path]:
+        """Found only when needed: it takes listing two folders, and a data set's may hold a million models."""
+        found = [self._find(parent, [name]) for parent in (self.folder, self.folder.parent) for name in _SIDE_FOLDERS]
+        # Side folders are left unresolved, so one that is a link to somewhere else opens nothing there.
+        return [root for root in (*found, self._asset_root and self._asset_root.resolve()) if root is not None]
+
+    def _candidates(self, reference: str, start: Path) -> Iterator[tuple[Path, Sequence[str]]]:
+        written = PureWindowsPath(reference)
+        starts = dict.fromkeys((start, self.folder))
+        if not written.anchor and not reference.lower().startswith("file:"):
+            yield from ((folder, written.parts) for folder in starts)
+        yield from ((folder, [written.name]) for folder in starts)
+        yield from ((folder, [written.name]) for folder in self._other_roots)
+
+    def _find(self, folder: Path, parts: Iterable[str]) -> Path | None:
+        """`folder / parts`, taking for each part the entry that differs only in case or accent form if it must."""
+        try:
+            for part in parts:
+                folder /= part if (folder / part).exists() else self._listing(folder)[_folded(part)]
+        except (OSError, KeyError):
+            return None
+        return folder
+
+    def _listing(self, folder: Path) -> dict[str, str]:
+        if folder not in self._listings:
+            names = sorted((entry.name for entry in folder.iterdir()), reverse=True)
+            self._listings[folder] = {_folded(name): name for name in names}
+        return self._listings[folder]
+
 
 def decode_image(data: bytes | memoryview, name: str) -> Array:
-    from PIL import Image, UnidentifiedImageError
+    from PIL import UnidentifiedImageError
 
     try:
-        with Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS) as image:
+        with _open_image(data) as image:
+            if image.width * image.height > _MOST_PIXELS:
+                raise ValueError(f"{image.width} x {image.height} pixels is past the limit of 16384 x 16384")
             return rgba_pixels(image, name)
     except UnidentifiedImageError:
         raise FormatError(f"{name} is not an image in a known format") from None
-    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
+    except Exception as error:  # On damaged data, Pillow's many decoders raise nearly every kind.
         raise FormatError(f"{name} cannot be decoded ({error})") from None
 
 
-def _find(folder: Path, parts: Iterable[str]) -> Path | None:
-    """`folder / parts`, taking for each part the entry that differs only in case or accent form if it must."""
-    try:
-        for part in parts:
-            if not (folder / part).exists():
-                part = min(entry.name for entry in folder.iterdir() if _folded(entry.name) == _folded(part))
-            folder /= part
-    except (OSError, ValueError):
-        return None
-    return folder
+def _open_image(data: bytes | memoryview) -> "Image":
+    """`Image.open` refuses 16k textures unless a process-wide limit is raised, so PNG and JPEG go round it."""
+    from PIL import Image, JpegImagePlugin, PngImagePlugin
+
+    stream = io.BytesIO(data)
+    if data[:4] == b"\x89PNG":
+        return PngImagePlugin.PngImageFile(stream)
+    if data[:3] == b"\xff\xd8\xff":
+        return JpegImagePlugin.JpegImageFile(stream)
+    return Image.open(stream, formats=_RARER_IMAGE_FORMATS)
 
 
 def _folded(name: str) -> str:

@@ -175,7 +175,7 @@ def test_notebook_pictures(frames):
 
 def test_formats_are_known_before_rendering():
     assert [name for name in EXTENSIONS if holds_all_outputs(f"a{name}")] == [".exr", ".npz"]
-    for path in ("a.tiff", "png", "", None):
+    for path in ("a.tiff", "png", "", "a\0.png", None):
         with pytest.raises(InputError):
             holds_all_outputs(path)
 
@@ -183,7 +183,7 @@ def test_formats_are_known_before_rendering():
 def test_what_cannot_be_saved_leaves_nothing(frames, tmp_path):
     (tmp_path / "folder.png").mkdir()
     (tmp_path / "file").touch()
-    for name, cause in (("folder.png", "is a folder"), ("file/a.png", "cannot be written"), ("a\0.png", "file name")):
+    for name, cause in (("folder.png", "is a folder"), ("file/a.png", "cannot be written")):
         with pytest.raises(SaveError, match=cause):
             frames[0].save(tmp_path / name)
     with pytest.raises(SaveError, match="16383"):
