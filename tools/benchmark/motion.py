@@ -13,9 +13,8 @@ LIGHT_DIRECTION = (-0.36, -0.8, -0.48)
 BACKGROUND = (1.0, 0.0, 1.0)
 """No surface has this colour, and no transfer curve changes it."""
 
-FRAMES_PER_LAP = 12
-# A little more than a full turn in a lap, so that no view comes twice.
-_DEGREES_PER_FRAME = 360 / FRAMES_PER_LAP + 0.37
+# The golden angle: no view comes twice, and a slow engine's few frames are spread as evenly as a fast one's many.
+_DEGREES_PER_FRAME = 180 * (3 - math.sqrt(5))
 
 
 def eye_at(frame: int, distance: float) -> Array:
@@ -23,7 +22,7 @@ def eye_at(frame: int, distance: float) -> Array:
     azimuth = math.radians(20 + frame * _DEGREES_PER_FRAME)
     elevation = math.radians(25 + 10 * math.sin(2 * azimuth))
     level = math.cos(elevation)
-    return distance * np.array([level * math.sin(azimuth), math.sin(elevation), level * math.cos(azimuth)])
+    return np.multiply(distance, (level * math.sin(azimuth), math.sin(elevation), level * math.cos(azimuth)))
 
 
 def world_from_view(eye: Array) -> Array:
@@ -49,3 +48,7 @@ def tumbled(rest_matrices: Array, frame: int) -> Array:
     matrices[:, :3, :3] = rotations(np.cos(phases), np.full(len(centres), 0.3 * frame)) @ rest_matrices[:, :3, :3]
     matrices[:, :3, 3] += 0.04 * np.sin(phases + 0.5 * frame)
     return matrices
+
+
+# Each is a function of the rest state alone, so it does not matter how a loader orders vertices or nodes.
+MOVEMENTS = {"vertices": rippled, "nodes": tumbled}

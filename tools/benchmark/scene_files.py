@@ -40,11 +40,10 @@ def ply_bytes(model: Model) -> bytes:
 
 
 def glb_bytes(model: Model) -> bytes:
-    """Each node's name is its number, by which an engine finds it however its loader orders them."""
     document = _Document()
     meshes = [document.add_piece(piece) for piece in model.pieces]
     nodes = [
-        document.add("nodes", {"name": str(number), "mesh": meshes[piece], "matrix": matrix.T.ravel().tolist()})
+        document.add("nodes", {"name": f"node{number}", "mesh": meshes[piece], "matrix": matrix.T.ravel().tolist()})
         for number, (piece, matrix) in enumerate(zip(model.piece_of_node, model.matrices, strict=True))
     ]
     scene = document.add("scenes", {"nodes": nodes})

@@ -59,7 +59,7 @@ def _bodies(rng: np.random.Generator) -> Model:
     count = 1000
     centres = _jittered_lattice(rng, (10, 10, 10), spacing=0.135)
     matrices = _placed(rng, centres, rng.normal(size=(count, 3)), radius=0.055)
-    return Model([_painted_part(rng, 192) for _ in range(20)], rng.integers(20, size=count), matrices)
+    return Model([_painted_part(rng, 120) for _ in range(20)], rng.integers(20, size=count), matrices)
 
 
 def _assembly(rng: np.random.Generator) -> Model:
@@ -67,7 +67,7 @@ def _assembly(rng: np.random.Generator) -> Model:
     count = 2000
     centres = _jittered_lattice(rng, (20, 10, 10), spacing=0.1)
     matrices = _placed(rng, centres, np.eye(3)[rng.integers(3, size=count)], radius=0.042)
-    pieces = [_painted_part(rng, triangles) for triangles in rng.integers(100, 380, count).tolist()]
+    pieces = [_painted_part(rng, triangles) for triangles in rng.integers(80, 310, count).tolist()]
     return Model(pieces, np.arange(count), matrices)
 
 
@@ -76,7 +76,7 @@ def _crowd(rng: np.random.Generator) -> Model:
     count = 5000
     centres = _jittered_lattice(rng, (25, 8, 25), spacing=0.066) * (1, 1.8, 1)
     matrices = _placed(rng, centres, np.tile((0.0, 1.0, 0.0), (count, 1)), radius=0.026)
-    return Model([_painted_part(rng, 108) for _ in range(20)], rng.integers(20, size=count), matrices)
+    return Model([_painted_part(rng, 80) for _ in range(20)], rng.integers(20, size=count), matrices)
 
 
 def _single(piece: Piece) -> Model:

@@ -1,0 +1,43 @@
+"""The engines that can be timed. Nothing heavy is imported here: each adapter is imported in its own process."""
+
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from tools.benchmark.jobs import JOBS
+
+
+class Entrant(NamedTuple):
+    name: str
+    title: str
+    role: Literal["ours", "floor", "peer", "tuned peer"]
+    """A tuned peer has been given, by hand, what the others must find out from the file or do without."""
+    distribution: str
+    module: str
+    adapter: str
+    jobs: Collection[str] = tuple(JOBS)
+
+    @property
+    def module_path(self) -> str:
+        return f"{__name__}.{self.module}"
+
+
+ENTRANTS = {
+    entrant.name: entrant
+    for entrant in (
+        Entrant("ours", "gl-renderer", "ours", "gl-renderer", "with_ours", "Ours"),
+        Entrant("floor", "Floor", "floor", "moderngl", "with_moderngl", "Floor"),
+        Entrant("pyvista", "PyVista", "peer", "pyvista", "with_pyvista", "PyVista"),
+        Entrant("pygfx", "pygfx", "peer", "pygfx", "with_pygfx", "Pygfx"),
+        Entrant("pyrender", "pyrender", "peer", "pyrender", "with_pyrender", "Pyrender"),
+        Entrant("open3d", "Open3D", "peer", "open3d", "with_open3d", "Open3D"),
+        Entrant("f3d", "F3D", "peer", "f3d", "with_f3d", "F3D"),
+        Entrant(
+            "pyvista-tuned", "PyVista, tuned", "tuned peer", "pyvista", "with_pyvista", "TunedPyVista",
+            ("scan", "parts", "crowd"),
+        ),
+        Entrant(
+            "pygfx-tuned", "pygfx, tuned", "tuned peer", "pygfx", "with_pygfx", "TunedPygfx",
+            ("scan", "moving", "crowd"),
+        ),
+    )
+}  # fmt: skip

@@ -1,0 +1,27 @@
+"""F3D, whose effects are all off by default. One light takes the place of its own five."""
+
+from pathlib import Path
+
+import f3d
+import numpy as np
+
+from tools.benchmark import motion
+from tools.benchmark.engines.protocol import Engine, Picture
+from tools.benchmark.jobs import Job
+from tools.benchmark.shapes import Array
+
+
+class F3D(Engine):
+    def __init__(self, job: Job, path: Path) -> None:
+        self._engine = engine = f3d.Engine.create(offscreen=True)
+        engine.options["render.background.color"] = list(motion.BACKGROUND)
+        engine.window.size = job.size
+        engine.scene.add(path)
+        engine.scene.remove_all_lights()
+        engine.scene.add_light(f3d.LightState(direction=motion.LIGHT_DIRECTION))
+
+    def draw(self, eye: Array) -> Picture:
+        window = self._engine.window
+        window.camera.state = f3d.CameraState(tuple(eye), motion.TARGET, motion.UP, motion.YFOV)
+        image = window.render_to_image()
+        return Picture(np.frombuffer(image.content, np.uint8).reshape(image.height, image.width, -1)[::-1])

@@ -1,0 +1,60 @@
+"""Open3D's Filament renderer, with post-processing, shadows and indirect light off."""
+
+from pathlib import Path
+
+import numpy as np
+import open3d as o3d
+
+from tools.benchmark import motion
+from tools.benchmark.engines.protocol import Engine, Picture
+from tools.benchmark.jobs import Job
+from tools.benchmark.shapes import Array
+
+rendering = o3d.visualization.rendering
+
+
+class Open3D(Engine):
+    def __init__(self, job: Job, path: Path) -> None:
+        if job.moves == "nodes":
+            raise NotImplementedError("its loader keeps no nodes to pose")
+        self._job = job
+        self._renderer = rendering.OffscreenRenderer(*job.size)
+        self._scene = scene = self._renderer.scene
+        if path.suffix == ".ply":
+            self._material = rendering.MaterialRecord()
+            self._material.shader = "defaultLit"
+            self._mesh = o3d.io.read_triangle_mesh(str(path))
+            self._add_mesh()
+        else:
+            model = o3d.io.read_triangle_model(str(path))
+            self._mesh, self._material = model.meshes[0].mesh, model.materials[model.meshes[0].material_idx]
+            scene.add_model("model", model)
+        scene.set_background((*motion.BACKGROUND, 1.0))
+        scene.view.set_post_processing(False)
+        scene.view.set_antialiasing(False)
+        scene.view.set_sample_count(1)
+        scene.view.set_ambient_occlusion(False)
+        scene.view.set_shadowing(False)
+        scene.scene.enable_indirect_light(False)
+        scene.scene.set_sun_light(motion.LIGHT_DIRECTION, (1, 1, 1), 100_000)
+        scene.scene.enable_sun_light(True)
+        aspect = job.size[0] / job.size[1]
+        scene.camera.set_projection(motion.YFOV, aspect, motion.NEAR, motion.FAR, rendering.Camera.FovType.Vertical)
+
+    def draw(self, eye: Array) -> Picture:
+        self._scene.camera.look_at(motion.TARGET, eye, motion.UP)
+        color = np.asarray(self._renderer.render_to_image())
+        return Picture(color, np.asarray(self._renderer.render_to_depth_image()) if self._job.depth else None)
+
+    def rest_state(self) -> Array:
+        return np.array(self._mesh.vertices)
+
+    def move_vertices(self, positions: Array) -> None:
+        # Only point clouds can be updated in place.
+        np.asarray(self._mesh.vertices)[:] = positions
+        self._scene.clear_geometry()
+        self._add_mesh()
+
+    def _add_mesh(self) -> None:
+        self._mesh.compute_vertex_normals()
+        self._scene.add_geometry("mesh", self._mesh, self._material, add_downsampled_copy_for_fast_rendering=False)

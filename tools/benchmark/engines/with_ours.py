@@ -1,0 +1,43 @@
+"""This renderer, through its public names alone."""
+
+from pathlib import Path
+
+import numpy as np
+
+import renderer as rd
+from tools.benchmark import motion
+from tools.benchmark.engines.protocol import Engine, Picture
+from tools.benchmark.jobs import Job
+from tools.benchmark.shapes import Array
+
+
+class Ours(Engine):
+    def __init__(self, job: Job, path: Path) -> None:
+        self._job = job
+        self._outputs = ("color", "depth") if job.depth else ("color",)
+        self._scene = rd.load(path)
+        self._scene.environment = None
+        self._scene.add(rd.DirectionalLight(direction=motion.LIGHT_DIRECTION, intensity=3))
+        self._nodes = [node for node in self._scene.nodes if node.mesh is not None] if job.moves else []
+
+    def draw(self, eye: Array) -> Picture:
+        camera = rd.Camera.look_at(eye, motion.TARGET, motion.UP, motion.YFOV, near=motion.NEAR, far=motion.FAR)
+        frame = rd.render(
+            self._scene, camera, size=self._job.size, outputs=self._outputs, samples=1, background=motion.BACKGROUND
+        )
+        return Picture(frame.color, frame.depth if self._job.depth else None)
+
+    def rest_state(self) -> Array:
+        return np.array(self._mesh.positions if self._job.moves == "vertices" else [n.matrix for n in self._nodes])
+
+    def move_vertices(self, positions: Array) -> None:
+        self._mesh.update(positions=positions)
+
+    def move_nodes(self, matrices: Array) -> None:
+        self._scene.set_matrices(self._nodes, matrices)
+
+    @property
+    def _mesh(self) -> rd.Mesh:
+        mesh = self._nodes[0].mesh
+        assert isinstance(mesh, rd.Mesh)
+        return mesh

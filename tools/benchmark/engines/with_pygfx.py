@@ -1,0 +1,95 @@
+"""pygfx, with supersampling and anti-aliasing off, and read back before its last full-screen pass."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pygfx as gfx
+
+from tools.benchmark import motion
+from tools.benchmark.engines.protocol import Engine, Picture
+from tools.benchmark.jobs import Job
+from tools.benchmark.shapes import Array, vertex_normals
+
+
+class Pygfx(Engine):
+    def __init__(self, job: Job, path: Path) -> None:
+        self._job = job
+        target = gfx.Texture(dim=2, size=(*job.size, 1), format="rgba8unorm-srgb")
+        self._renderer = gfx.WgpuRenderer(target, pixel_ratio=1, ppaa="none", sort_objects=False)
+        self._meshes = self._load(path)
+        light = gfx.DirectionalLight(intensity=3)
+        light.local.position = np.negative(motion.LIGHT_DIRECTION)
+        # The background stays transparent, because a coloured one would cost a full-screen draw.
+        self._scene = gfx.Scene().add(*self._meshes, light)
+        self._camera = gfx.PerspectiveCamera(motion.YFOV, depth_range=(motion.NEAR, motion.FAR))
+
+    def _load(self, path: Path) -> list[Any]:
+        if path.suffix == ".glb":
+            return list(gfx.load_gltf(path, quiet=True).scene.children)
+        # `gfx.load_mesh` does the same through trimesh, but takes several times as long to tidy it and make normals.
+        import trimesh
+
+        scan = trimesh.load_mesh(path, process=False)
+        positions, faces = np.asarray(scan.vertices, np.float32), np.asarray(scan.faces, np.int32)
+        geometry = gfx.Geometry(positions=positions, indices=faces, normals=vertex_normals(positions, faces))
+        return [gfx.Mesh(geometry, gfx.MeshPhongMaterial())]
+
+    def draw(self, eye: Array) -> Picture:
+        self._camera.local.matrix = motion.world_from_view(eye)
+        self._renderer.render(self._scene, self._camera, clear=True, flush=False)
+        return Picture(self._renderer.snapshot())
+
+    def rest_state(self) -> Array:
+        if self._job.moves == "vertices":
+            return np.array(self._meshes[0].geometry.positions.data)
+        for mesh in self._meshes:
+            # Otherwise each new matrix is split into position, rotation and scale.
+            mesh.local.state_basis = "matrix"
+        return np.array([mesh.local.matrix for mesh in self._meshes])
+
+    def move_vertices(self, positions: Array) -> None:
+        geometry = self._meshes[0].geometry
+        geometry.positions.set_data(positions)
+        geometry.normals.set_data(vertex_normals(positions, geometry.indices.data))
+
+    def move_nodes(self, matrices: Array) -> None:
+        for mesh, matrix in zip(self._meshes, matrices, strict=True):
+            mesh.local.matrix = matrix
+
+    def device(self) -> str:
+        return str(self._renderer.device.adapter.summary)
+
+
+class TunedPygfx(Pygfx):
+    """Back faces are culled, and the nodes that share a mesh become one InstancedMesh."""
+
+    def _load(self, path: Path) -> list[Any]:
+        meshes = super()._load(path)
+        if path.suffix == ".ply":
+            meshes[0].material.side = "front"
+            return meshes
+        # The loader shares materials but not geometries, and in these scenes each mesh has a material of its own.
+        copies_by_material = defaultdict(list)
+        for mesh in meshes:
+            copies_by_material[id(mesh.material)].append(mesh)
+        return [_instanced(copies) for copies in copies_by_material.values()]
+
+    def rest_state(self) -> Array:
+        return np.vstack([mesh.instance_buffer.data["matrix"] for mesh in self._meshes]).swapaxes(1, 2)
+
+    def move_nodes(self, matrices: Array) -> None:
+        start = 0
+        for mesh in self._meshes:
+            instances = mesh.instance_buffer
+            instances.data["matrix"] = matrices[start : start + instances.nitems].swapaxes(1, 2)
+            instances.update_full()
+            start += instances.nitems
+
+
+def _instanced(copies: list[Any]) -> Any:
+    mesh = gfx.InstancedMesh(copies[0].geometry, copies[0].material, len(copies))
+    for number, copy in enumerate(copies):
+        mesh.set_matrix_at(number, copy.local.matrix)
+    return mesh

@@ -1,0 +1,49 @@
+"""pyrender, which always takes four samples and always reads depth back."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pyrender
+import trimesh
+
+from tools.benchmark import motion
+from tools.benchmark.engines.protocol import Engine, Picture
+from tools.benchmark.jobs import Job
+from tools.benchmark.shapes import Array, vertex_normals
+
+# pyrender still uses this name, which numpy 2 dropped.
+vars(np).setdefault("infty", np.inf)
+
+
+class Pyrender(Engine):
+    def __init__(self, job: Job, path: Path) -> None:
+        self._job = job
+        loaded = trimesh.load_scene(path, process=False)
+        self._scene = scene = pyrender.Scene.from_trimesh_scene(loaded, bg_color=(*motion.BACKGROUND, 1.0))
+        self._nodes = list(scene.mesh_nodes)
+        light_pose = motion.world_from_view(np.negative(motion.LIGHT_DIRECTION))
+        scene.add(pyrender.DirectionalLight(intensity=3), pose=light_pose)
+        self._camera = scene.add(pyrender.PerspectiveCamera(math.radians(motion.YFOV), motion.NEAR, motion.FAR))
+        self._renderer = pyrender.OffscreenRenderer(*job.size)
+
+    def draw(self, eye: Array) -> Picture:
+        self._scene.set_pose(self._camera, motion.world_from_view(eye))
+        return Picture(*self._renderer.render(self._scene, pyrender.RenderFlags.RGBA))
+
+    def rest_state(self) -> Array:
+        if self._job.moves == "vertices":
+            return np.array(self._nodes[0].mesh.primitives[0].positions)
+        return np.array([node.matrix for node in self._nodes])
+
+    def move_vertices(self, positions: Array) -> None:
+        # A primitive is uploaded only once, so new vertices need a new mesh.
+        old = self._nodes[0].mesh.primitives[0]
+        normals = vertex_normals(positions, old.indices)
+        new = pyrender.Primitive(positions, normals, indices=old.indices, material=old.material)
+        self._scene.remove_node(self._nodes[0])
+        self._nodes[0] = self._scene.add(pyrender.Mesh([new]))
+
+    def move_nodes(self, matrices: Array) -> None:
+        for node, matrix in zip(self._nodes, matrices, strict=True):
+            self._scene.set_pose(node, matrix)

@@ -1,0 +1,101 @@
+"""PyVista, with multisampling off, and with pixels read straight from VTK's render window."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyvista as pv
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
+
+from tools.benchmark import motion
+from tools.benchmark.engines.protocol import Engine, Picture
+from tools.benchmark.jobs import Job
+from tools.benchmark.shapes import Array
+
+
+class PyVista(Engine):
+    def __init__(self, job: Job, path: Path) -> None:
+        self._job = job
+        self._plotter = plotter = pv.Plotter(off_screen=True, window_size=list(job.size), lighting="none")
+        self._window = plotter.render_window
+        self._window.SetMultiSamples(0)
+        self._load(path)
+        plotter.set_background(motion.BACKGROUND)
+        plotter.add_light(pv.Light(position=np.negative(motion.LIGHT_DIRECTION), focal_point=motion.TARGET))
+        self._camera = camera = plotter.camera
+        camera.focal_point, camera.up, camera.view_angle = motion.TARGET, motion.UP, motion.YFOV
+        camera.clipping_range = motion.NEAR, motion.FAR
+        width, height = job.size
+        self._color, self._depth = np.empty((height, width, 4), np.uint8), np.empty((height, width), np.float32)
+        # These share memory with the numpy arrays, so that VTK reads into them with no copy.
+        self._vtk_color, self._vtk_depth = numpy_to_vtk(self._color.reshape(-1, 4)), numpy_to_vtk(self._depth.ravel())
+        # Swapping would only copy the frame to a second buffer that nobody looks at.
+        self._window.SwapBuffersOff()
+
+    def _load(self, path: Path) -> None:
+        if path.suffix == ".ply":
+            self._plotter.add_mesh(pv.read(path), color="white", render=False)
+        else:
+            self._plotter.import_gltf(path, set_camera=False)
+
+    def draw(self, eye: Array) -> Picture:
+        self._camera.SetPosition(*eye)
+        self._window.Render()
+        corners = 0, 0, self._job.size[0] - 1, self._job.size[1] - 1
+        self._window.GetRGBACharPixelData(*corners, False, self._vtk_color)
+        if self._job.depth:
+            self._window.GetZbufferData(*corners, self._vtk_depth)
+        return Picture(self._color[::-1], self._depth if self._job.depth else None)
+
+    def rest_state(self) -> Array:
+        actors = self._actors()
+        if self._job.moves == "nodes":
+            self._matrices = [pv.vtkmatrix_from_array(pv.array_from_vtkmatrix(actor.GetMatrix())) for actor in actors]
+            for actor, matrix in zip(actors, self._matrices, strict=True):
+                actor.SetUserMatrix(matrix)
+            return np.array([pv.array_from_vtkmatrix(matrix) for matrix in self._matrices])
+        self._mesh = actors[0].GetMapper().GetInput()
+        # The filter passes existing normals through, so it gets a copy that shares only the points and faces.
+        bare = pv.PolyData()
+        bare.CopyStructure(self._mesh)
+        self._normals = vtkTriangleMeshPointNormals()
+        self._normals.SetInputData(bare)
+        return np.array(vtk_to_numpy(self._mesh.GetPoints().GetData()))
+
+    def move_vertices(self, positions: Array) -> None:
+        points = self._mesh.GetPoints()
+        vtk_to_numpy(points.GetData())[:] = positions
+        points.GetData().Modified()
+        self._normals.Update()
+        self._mesh.GetPointData().SetNormals(self._normals.GetOutput().GetPointData().GetNormals())
+
+    def move_nodes(self, matrices: Array) -> None:
+        for matrix, elements in zip(self._matrices, matrices.reshape(-1, 16).tolist(), strict=True):
+            matrix.DeepCopy(elements)
+
+    def device(self) -> str:
+        lines: list[str] = self._window.ReportCapabilities().splitlines()
+        return next((line.partition(":")[2].strip() for line in lines if "renderer string" in line), "")
+
+    def _actors(self) -> list[Any]:
+        return list(self._plotter.renderer.GetActors())
+
+
+class TunedPyVista(PyVista):
+    """Back faces are culled, and a still scene becomes one mesh with vertex colours and one Phong material."""
+
+    def _load(self, path: Path) -> None:
+        super()._load(path)
+        if path.suffix == ".glb":
+            merged = pv.merge([_baked(actor) for actor in self._actors()], merge_points=False)
+            self._plotter.renderer.RemoveAllViewProps()
+            self._plotter.add_mesh(merged, scalars="color", rgb=True, render=False)
+        self._actors()[0].GetProperty().BackfaceCullingOn()
+
+
+def _baked(actor: Any) -> Any:
+    matrix = pv.array_from_vtkmatrix(actor.GetMatrix())
+    mesh = pv.wrap(actor.GetMapper().GetInput()).transform(matrix, inplace=False)
+    mesh["color"] = np.full((mesh.n_points, 3), np.multiply(actor.GetProperty().GetColor(), 255), np.uint8)
+    return mesh

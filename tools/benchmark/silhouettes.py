@@ -1,0 +1,27 @@
+"""Checks that the engines drew the same thing. Their shading differs, so only the outline is compared."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tools.benchmark.motion import BACKGROUND
+from tools.benchmark.shapes import Array
+
+LEAST_OVERLAP = 0.95
+# About half the way to a surface's colour, so that an anti-aliased edge counts where it is half covered.
+_LEAST_DIFFERENCE = 100
+
+
+def silhouette(color: Array) -> Array:
+    """The pixels that are neither transparent nor the background's colour."""
+    covered: Array = np.abs(color[..., :3] - np.multiply(BACKGROUND, 255)).max(axis=-1) >= _LEAST_DIFFERENCE
+    return covered & (color[..., 3] > 0) if color.shape[-1] == 4 else covered
+
+
+def overlaps(colors: Mapping[str, Array]) -> dict[str, float]:
+    """Each silhouette's intersection over union with the pixels that at least half of the engines covered."""
+    if len(colors) < 2:
+        return {}
+    masks = {name: silhouette(color) for name, color in colors.items()}
+    agreed = np.mean(list(masks.values()), axis=0) >= 0.5
+    return {name: float((mask & agreed).sum() / max((mask | agreed).sum(), 1)) for name, mask in masks.items()}
