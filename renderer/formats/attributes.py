@@ -32,7 +32,9 @@ def checked_indices(indices: Array, count: int, locate: Locate, lowest: int = 0)
     """Vertex numbers of any type, as int32."""
     numbers = indices.astype(np.int32, copy=False)
     is_exact = np.can_cast(indices.dtype, np.int32) or np.array_equal(numbers, indices)
-    if numbers.size and not (is_exact and numbers.min() >= lowest and numbers.max() < count):
+    # Read as unsigned, a negative number is huge, so one pass checks both ends.
+    unsigned = (numbers - lowest if lowest else numbers).view(np.uint32)
+    if numbers.size and not (is_exact and unsigned.max() < count - lowest):
         place = int(((numbers != indices) | (numbers < lowest) | (numbers >= count)).argmax())
         raise FormatError(
             f"{locate(place)}: there is no vertex {indices[place]:.12g}; the file has {count}, numbered from 0"

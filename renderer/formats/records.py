@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, concatenated_ranges
@@ -80,12 +81,29 @@ def strided_columns(buffer: Array, start: int, count: int, stride: int, fields: 
         size = column[0].item()
         if not 0 < size * field.dtype.itemsize <= start + stride - offset or size % 1 or (column != size).any():
             return None
-        # One opaque item for each list is copied several times as fast as its numbers are.
-        length = int(size) * field.dtype.itemsize
-        items: Array = np.ndarray(count, f"V{length}", buffer, offset, (stride,))
-        columns[field.name] = Lists(items.copy().view(field.dtype), np.broadcast_to(int(size), count))
-        offset += length
+        items: Array = np.ndarray((count, int(size)), field.dtype, buffer, offset, (stride, field.dtype.itemsize))
+        columns[field.name] = Lists(_packed(items).ravel(), np.broadcast_to(int(size), count))
+        offset += items[0].nbytes
     return columns if offset == start + stride else None
+
+
+def side_by_side(columns: Sequence[Array]) -> Array:
+    """Columns as one (N, K) array in native byte order. It may be a read-only view of the file."""
+    first, dtype = columns[0], np.result_type(*columns)
+    are_neighbours = all(
+        (column.dtype, column.strides, column.ctypes.data)
+        == (first.dtype, first.strides, first.ctypes.data + place * first.itemsize)
+        for place, column in enumerate(columns)
+    )
+    if not are_neighbours:
+        return np.stack(columns, axis=1, dtype=dtype)
+    rows = as_strided(first, (len(first), len(columns)), (first.strides[0], first.itemsize), writeable=False)
+    return _packed(rows).astype(dtype, copy=False)
+
+
+def _packed(rows: Array) -> Array:
+    """Without the gaps between rows. As one opaque item, a row is copied several times as fast as its numbers."""
+    return np.ascontiguousarray(rows.view(f"V{rows[0].nbytes}")).view(rows.dtype)
 
 
 def _read_alike(

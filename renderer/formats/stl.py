@@ -8,7 +8,7 @@ from renderer.formats.attributes import checked_positions, owner_of
 from renderer.formats.decimals import key_of
 from renderer.formats.elements import cut_polygons, scene_of
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.formats.text import Block, blocks, plain_text
+from renderer.formats.text import Block, blocks, without_padding
 from renderer.maths.arrays import Array
 from renderer.maths.welding import weld
 from renderer.scene.graph import Scene
@@ -18,7 +18,8 @@ _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "V12"), ("corners", "V36"), ("attribute", "<u2")])
 _OBJECT_COLOR = re.compile(rb"COLOR=(...)", re.DOTALL)
 _SOLID_KEYS = key_of(b"solid"), key_of(b"endsolid")
-_ENDING = re.compile(rb"end\s*(solid|facet\s*\Z)", re.IGNORECASE)
+_ENDING = re.compile(rb"end\s*(?:(?P<solid>solid)[^\r\n]*+(?!.*facet)|facet\s*\Z)", re.IGNORECASE | re.DOTALL)
+_WORDS_IN_A_FACET = 21
 
 
 @np.errstate(all="ignore")
@@ -29,7 +30,7 @@ def read(data: bytes, files: ModelFiles) -> Scene:
         points, sizes = facets["corners"].copy().view("<f4").reshape(-1, 3), np.broadcast_to(3, len(facets))
         colors = _facet_colors(data[:80], facets["attribute"].copy())
     else:
-        points, sizes = _text_facets(plain_text(data), files)
+        points, sizes = _text_facets(without_padding(data), files)
     points += 0.0  # So that -0 welds to 0.
     positions, corners = weld(points)
     del points
@@ -56,7 +57,7 @@ def _binary_facets(data: bytes, files: ModelFiles) -> Array:
     promised = _promised_facets(data)
     present, remainder = divmod(max(len(data) - _HEADER_BYTES, 0), _FACET.itemsize)
     if promised > present or len(data) < _HEADER_BYTES:
-        raise FormatError(f"the header promises {promised} facets, but the data ends after {present}")
+        raise FormatError(f"as binary STL, it promises {promised} facets, but the data ends after {present}")
     if surplus := data[_HEADER_BYTES + _FACET.itemsize * promised :].strip(b"\0\x1a \r\n"):
         if remainder:
             files.warn(f"{len(surplus)} bytes after the last of its {promised} facets are not read")
@@ -94,12 +95,10 @@ def _text_facets(text: bytes, files: ModelFiles) -> tuple[Array, Array]:
         count += len(vertices)
     bounds = np.concatenate(loop_ends)
     if count:
-        ending = _ENDING.search(
-            text, max(text.rfind(b"endloop", -4096), text.rfind(b"ENDLOOP", -4096), len(text) - 4096)
-        )
+        ending = _ENDING.search(text[-4096:])
         if bounds[-1] != count or ending is None:
             raise FormatError("it ends within a facet, so it is cut off")
-        if ending[1].lower() != b"solid":
+        if not ending["solid"]:
             files.warn("it ends without 'endsolid', so it may be cut off")
     return np.concatenate(points), np.diff(bounds)
 
@@ -111,9 +110,8 @@ def _words_outside_names(block: Block, *words: bytes) -> list[Array]:
     for word in words:
         places = np.flatnonzero(initials == word[0])
         found.append(places[block.keys(block.marks.take(places)) == key_of(word)])
-    rows = np.flatnonzero(block.counts > 1)
+    rows = np.flatnonzero((block.counts > 1) & (block.counts < _WORDS_IN_A_FACET))  # A solid may be on one line.
     for row in rows[np.isin(block.keys(block.marks.take(block.firsts.take(rows))), _SOLID_KEYS)].tolist():
         first, stop = block.firsts[row], block.firsts[row] + block.counts[row]
-        if not ((found[-1] >= first) & (found[-1] < stop)).any():  # Unless the whole solid is on this line.
-            found = [places[(places < first) | (places >= stop)] for places in found]
+        found = [places[(places < first) | (places >= stop)] for places in found]
     return found

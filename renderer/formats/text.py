@@ -21,9 +21,14 @@ _WINDOWS_NAN = re.compile(rb"1\.#(?:IND|INF|QNAN|SNAN)\w*(?:[+-]\d+)?")
 _COMMENT_AFTER_NAME = re.compile(rb"\s#(?![0-9a-fA-F]+\b)")
 
 
+def without_padding(data: bytes) -> bytes:
+    """Text without the byte-order mark before it, or the NULs and end-of-file marks after it."""
+    return data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a")
+
+
 def plain_text(data: bytes) -> bytes:
-    """Without the byte-order mark before it, or the padding after it."""
-    text = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a")
+    """NULs would pass for spaces, and so split numbers in silence."""
+    text = without_padding(data)
     if b"\0" in text:
         raise FormatError("it holds NUL bytes, so it is not UTF-8 text; if it is UTF-16, save it again as UTF-8")
     return text

@@ -16,7 +16,7 @@ from renderer.formats.attributes import (
 from renderer.formats.elements import Elements, cut_polygons, scene_of
 from renderer.formats.model_files import FormatError, ModelFiles
 from renderer.formats.ply.tables import Table, read_tables
-from renderer.formats.records import Lists
+from renderer.formats.records import Lists, side_by_side
 from renderer.maths.arrays import Array, concatenated_ranges
 from renderer.maths.indexed import Indexed
 from renderer.maths.polygons import strip_triangles
@@ -82,7 +82,7 @@ def _stacked(table: Table, spellings: Sequence[str]) -> Array | None:
     for spelling in spellings:
         columns = [column for name in spelling.split() if isinstance(column := table.columns.get(name), np.ndarray)]
         if len(columns) == len(spelling.split()):
-            return np.stack(columns, axis=1, dtype=np.result_type(*columns))
+            return side_by_side(columns)
     return None
 
 

@@ -56,7 +56,7 @@ def read_tables(data: bytes, files: ModelFiles) -> tuple[list[Table], list[str]]
     lines = data[: end.start()].splitlines()
     byte_order, declared = _parse_header(lines)
     if byte_order == "=":
-        tables = _text_tables(number_rows(data.rstrip(b"\0\x1a"), end.end()), declared, files)
+        tables = _text_tables(number_rows(data, end.end()), declared, files)
     else:
         tables = _packed_tables(np.frombuffer(data, np.uint8)[end.end() :], declared, as_text=False)
     return tables, [file_name(match[1].strip()) for line in lines if (match := _TEXTURE_COMMENT.match(line))]
