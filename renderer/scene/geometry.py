@@ -213,8 +213,9 @@ class Mesh(Geometry):
         super().__init__(positions, color_space, name)
         self._elements: Array = index_array(faces, "faces", (None, 3), len(self._positions))
         self._crease_angle = number(crease_angle, "crease_angle", 0, 180)
-        uv_sets = {f"uv{index}": values for index, values in enumerate((uvs, *extra_uvs))}
-        self._attributes = self._checked_attributes(normals=normals, colors=colors, tangents=tangents, **uv_sets)
+        self._attributes = self._checked_attributes(normals=normals, colors=colors, tangents=tangents, uv0=uvs)
+        for index, values in enumerate(extra_uvs, 1):
+            self._attributes |= self._checked_attributes(**{f"uv{index}": values})
         self._parts = self._checked_parts(material)
         self._source_faces = (
             None if source_faces is None else index_array(source_faces, "source_faces", (self.element_count,), 2**31)

@@ -21,7 +21,12 @@ def _texture(value: Any, name: str) -> Texture | None:
     return value if value is None or isinstance(value, Texture) else Texture(value)
 
 
-_fraction = partial(number, lowest=0, highest=1)
+def _fraction(value: Any, name: str) -> float:
+    return number(value, name, 0, 1)
+
+
+def _not_negative(value: Any, name: str) -> float:
+    return number(value, name, 0)
 
 
 @dataclass(eq=False)
@@ -57,12 +62,12 @@ class Material(Checked):
         "opacity": _fraction,
         "shading": partial(one_of, options=get_args(Shading)),
         "emissive": parse_color,
-        "emissive_strength": partial(number, lowest=0),
+        "emissive_strength": _not_negative,
         **{f"{name}_texture": _texture for name in MAPS},
         "normal_scale": number,
         "occlusion_strength": _fraction,
         "alpha_mode": partial(one_of, options=get_args(AlphaMode)),
-        "alpha_cutoff": partial(number, lowest=0),
+        "alpha_cutoff": _not_negative,
         "double_sided": lambda value, _: bool(value),
         "name": lambda value, _: str(value),
     }

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from renderer.formats.gltf.vertices import Pose, Vertices, read_vertices
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, all_finite
 from renderer.scene.geometry import Geometry, Lines, Mesh, Part, Points
+from renderer.scene.material import Material
 
-_BASIC_ATTRIBUTES = ("POSITION", "NORMAL", "COLOR_0", "TEXCOORD_0")
+_BASIC_ATTRIBUTES = frozenset({"POSITION", "NORMAL", "COLOR_0", "TEXCOORD_0"})
 
 
 class Meshes:
@@ -72,28 +74,23 @@ class Meshes:
         return repeat
 
     def _new_surface(self, primitives: Sequence[schema.Primitive], pose: Pose, name: str) -> Mesh:
+        material: Material | list[Part]
         if len(primitives) == 1:
-            vertices, triangles = self._vertices_and_elements(primitives, pose)
+            vertices, (faces,) = self._vertices_and_elements(primitives, pose)
+            material = self._materials[primitives[0].material]
         else:
             vertices, triangles = self._joined(primitives, pose)
-        parts, start = [], 0
-        for primitive, faces in zip(primitives, triangles, strict=True):
-            parts.append(Part(start, start + len(faces), self._materials[primitive.material]))
-            start += len(faces)
-        uv_sets = [int(key.removeprefix("TEXCOORD_")) for key in vertices if key.startswith("TEXCOORD_")]
-        uvs = [
-            vertices[f"TEXCOORD_{n}"] if n in uv_sets else np.zeros((len(vertices["POSITION"]), 2), np.float32)
-            for n in range(max(uv_sets, default=-1) + 1)
-        ]
+            faces, ranges = np.concatenate(triangles), pairwise(accumulate(map(len, triangles), initial=0))
+            material = [Part(*span, self._materials[p.material]) for span, p in zip(ranges, primitives, strict=True)]
         return Mesh(
             vertices["POSITION"],
-            triangles[0] if len(triangles) == 1 else np.concatenate(triangles),
+            faces,
             vertices.get("NORMAL"),
-            uvs[0] if uvs else None,
+            vertices.get("TEXCOORD_0"),
             vertices.get("COLOR_0"),
-            parts if len(parts) > 1 else parts[0].material,
+            material,
             tangents=vertices.get("TANGENT"),
-            extra_uvs=uvs[1:],
+            extra_uvs=() if vertices.keys() <= _BASIC_ATTRIBUTES else _extra_uvs(vertices),
             color_space="linear",
             crease_angle=0,
             name=name,
@@ -103,7 +100,7 @@ class Meshes:
         vertices, (elements,) = self._vertices_and_elements([primitive], pose)
         if primitive.mode == schema.POINTS and primitive.indices is not None:
             vertices = {key: values[elements[:, 0]] for key, values in vertices.items()}
-        positions, normals, colors, uvs = vertices["POSITION"], *map(vertices.get, _BASIC_ATTRIBUTES[1:])
+        positions, normals, colors, uvs = vertices["POSITION"], *map(vertices.get, ("NORMAL", "COLOR_0", "TEXCOORD_0"))
         material = self._materials[primitive.material]
         if primitive.mode == schema.POINTS:
             return Points(
@@ -146,12 +143,14 @@ class Meshes:
 
     def _attribute_names(self, sharers: Sequence[schema.Primitive]) -> list[str]:
         """Further UV sets and tangents are read only where a map uses them. glTF ignores tangents without normals."""
-        attributes, usable = sharers[0].attributes, {*_BASIC_ATTRIBUTES}
-        if not attributes.keys() <= usable:
-            for material in (self._materials[primitive.material] for primitive in sharers):
-                usable.update(f"TEXCOORD_{texture.uv_set}" for texture in material.textures.values())
-                if material.normal_texture is not None and "NORMAL" in attributes:
-                    usable.add("TANGENT")
+        attributes = sharers[0].attributes
+        if attributes.keys() <= _BASIC_ATTRIBUTES:
+            return list(attributes)
+        usable = set(_BASIC_ATTRIBUTES)
+        for material in (self._materials[primitive.material] for primitive in sharers):
+            usable.update(f"TEXCOORD_{texture.uv_set}" for texture in material.textures.values())
+            if material.normal_texture is not None and "NORMAL" in attributes:
+                usable.add("TANGENT")
         return [name for name in attributes if name in usable]
 
     def _elements(self, primitive: schema.Primitive, vertex_count: int) -> Array:
@@ -168,6 +167,13 @@ class Meshes:
 def _vertex_source(primitive: schema.Primitive) -> object:
     """A key that is equal for primitives whose vertices come from the same accessors."""
     return tuple(frozenset(accessors.items()) for accessors in (primitive.attributes, *primitive.targets))
+
+
+def _extra_uvs(vertices: Vertices) -> list[Array]:
+    """UV sets 1, 2 and so on. Zeros stand for one that was skipped, so that the later ones keep their numbers."""
+    last = max((int(name.removeprefix("TEXCOORD_")) for name in vertices if name.startswith("TEXCOORD_")), default=0)
+    zeros = np.zeros((len(vertices["POSITION"]), 2), np.float32)
+    return [vertices.get(f"TEXCOORD_{n}", zeros) for n in range(1, last + 1)]
 
 
 def _concatenated(pieces: list[Vertices]) -> Vertices:
