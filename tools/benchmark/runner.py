@@ -88,7 +88,8 @@ def _run_alone(order: Order, plan: Plan) -> Outcome:
 def _run_worker(order: Order, shader_cache: str, timeout: float) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, ORDER_FILE).write_bytes(pickle.dumps(order))
-        error = _python(["-c", _WORKER, folder], timeout, **dict.fromkeys(_SHADER_CACHE_VARIABLES, shader_cache))
+        caches = dict.fromkeys(_SHADER_CACHE_VARIABLES, shader_cache)
+        error = _python(["-c", _WORKER, folder], timeout, **caches, **order.entrant.variables)
         return Outcome(Failure(error)) if error else Outcome(*pickle.loads(Path(folder, OUTCOME_FILE).read_bytes()))
 
 

@@ -1,12 +1,14 @@
 """The engines that can be timed. Nothing heavy is imported here: each adapter is imported in its own process."""
 
-from collections.abc import Collection
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
 from tools.benchmark.jobs import JOBS
 
 
-class Entrant(NamedTuple):
+@dataclass(frozen=True)
+class Entrant:
     name: str
     title: str
     role: Literal["ours", "floor", "peer", "tuned peer"]
@@ -15,11 +17,16 @@ class Entrant(NamedTuple):
     module: str
     adapter: str
     jobs: Collection[str] = tuple(JOBS)
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """For its process's environment."""
 
     @property
     def module_path(self) -> str:
         return f"{__name__}.{self.module}"
 
+
+# On llvmpipe, Open3D's shaders often run several times slower, or never end, unless new memory holds zeros.
+_ZEROED_MEMORY = {"MALLOC_PERTURB_": "255"}
 
 ENTRANTS = {
     entrant.name: entrant
@@ -29,7 +36,7 @@ ENTRANTS = {
         Entrant("pyvista", "PyVista", "peer", "pyvista", "with_pyvista", "PyVista"),
         Entrant("pygfx", "pygfx", "peer", "pygfx", "with_pygfx", "Pygfx"),
         Entrant("pyrender", "pyrender", "peer", "pyrender", "with_pyrender", "Pyrender"),
-        Entrant("open3d", "Open3D", "peer", "open3d", "with_open3d", "Open3D"),
+        Entrant("open3d", "Open3D", "peer", "open3d", "with_open3d", "Open3D", variables=_ZEROED_MEMORY),
         Entrant("f3d", "F3D", "peer", "f3d", "with_f3d", "F3D"),
         Entrant(
             "pyvista-tuned", "PyVista, tuned", "tuned peer", "pyvista", "with_pyvista", "TunedPyVista",

@@ -23,7 +23,7 @@ class Engine(Protocol):
 
     def rest_state(self) -> Array:
         """The (N, 3) vertices or the (N, 4, 4) node matrices that the job moves, in the engine's own order."""
-        raise NotImplementedError("it has no way to move a loaded file's vertices or nodes")
+        raise NotImplementedError("it has no way to move what it has loaded")
 
     def move_vertices(self, positions: Array) -> None:
         """Replace the vertices. Normals must follow."""

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyvista as pv
-from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
+from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals  # type: ignore[import-not-found, unused-ignore]
 
 from tools.benchmark import motion
 from tools.benchmark.engines.protocol import Engine, Picture
@@ -29,7 +28,8 @@ class PyVista(Engine):
         width, height = job.size
         self._color, self._depth = np.empty((height, width, 4), np.uint8), np.empty((height, width), np.float32)
         # These share memory with the numpy arrays, so that VTK reads into them with no copy.
-        self._vtk_color, self._vtk_depth = numpy_to_vtk(self._color.reshape(-1, 4)), numpy_to_vtk(self._depth.ravel())
+        self._vtk_color = pv.convert_array(self._color.reshape(-1, 4))
+        self._vtk_depth = pv.convert_array(self._depth.ravel())
         # Swapping would only copy the frame to a second buffer that nobody looks at.
         self._window.SwapBuffersOff()
 
@@ -61,11 +61,11 @@ class PyVista(Engine):
         bare.CopyStructure(self._mesh)
         self._normals = vtkTriangleMeshPointNormals()
         self._normals.SetInputData(bare)
-        return np.array(vtk_to_numpy(self._mesh.GetPoints().GetData()))
+        return np.array(pv.convert_array(self._mesh.GetPoints().GetData()))
 
     def move_vertices(self, positions: Array) -> None:
         points = self._mesh.GetPoints()
-        vtk_to_numpy(points.GetData())[:] = positions
+        pv.convert_array(points.GetData())[:] = positions
         points.GetData().Modified()
         self._normals.Update()
         self._mesh.GetPointData().SetNormals(self._normals.GetOutput().GetPointData().GetNormals())
