@@ -14,7 +14,7 @@ def bounds_of(points: Array) -> Array:
     if len(points) == 0:
         return np.zeros((2, 3))
     whole = len(points) // _FOLD * _FOLD
-    if whole > 2 * _FOLD:
+    if whole > 2 * _FOLD and points.flags.c_contiguous:
         # numpy reduces rows of three very slowly, so fold the points into long rows first.
         rows = points[:whole].reshape(-1, 3 * _FOLD)
         points = np.concatenate([rows.min(axis=0).reshape(-1, 3), rows.max(axis=0).reshape(-1, 3), points[whole:]])

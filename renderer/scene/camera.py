@@ -115,7 +115,9 @@ class Camera:
     ) -> "Camera":
         """A camera that agrees with `cv2.projectPoints`. `camera_from_world` is `[R | t]`, 3x4 or 4x4."""
         if model != "pinhole" or (distortion is not None and numeric_array(distortion, "distortion").any()):
-            raise InputError("this version has no lens distortion: model must be 'pinhole', and distortion None or zeros")
+            raise InputError(
+                "this version has no lens distortion: model must be 'pinhole', and distortion None or zeros"
+            )
         intrinsics = float_array(K, "K", (3, 3))
         if min(intrinsics[0, 0], intrinsics[1, 1]) <= 0 or intrinsics[1, 0] or (intrinsics[2] != (0, 0, 1)).any():
             raise InputError("K must be [[fx, s, cx], [0, fy, cy], [0, 0, 1]], with fx and fy above 0")
@@ -222,7 +224,9 @@ def _first_given(*values: Any) -> Any:
 
 
 def _view(eye: ArrayLike, target: ArrayLike, up: str | ArrayLike) -> Array:
-    return projections.look_at(float_array(eye, "eye", (3,)), float_array(target, "target", (3,)), axis_vector(up, "up"))
+    return projections.look_at(
+        float_array(eye, "eye", (3,)), float_array(target, "target", (3,)), axis_vector(up, "up")
+    )
 
 
 def _field_of_view(yfov: float) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.maths.bounds import CORNER_SIGNS, bounds_of
+from renderer.maths.bounds import CORNER_SIGNS
 from renderer.scene.geometry import Geometry
 from renderer.scene.table import NodeTable
 
@@ -31,8 +31,3 @@ def outline_points(table: NodeTable) -> Array:
         matrices = world[rows, :3]
         pieces.append(np.hstack(list(matrices[:, :, :3] @ points.T + matrices[:, :, 3:])))
     return pieces[1] if len(pieces) == 2 else np.hstack(pieces)
-
-
-def measure_bounds(table: NodeTable) -> Array:
-    points = outline_points(table)
-    return np.array([points.min(axis=1), points.max(axis=1)]) if points.size else bounds_of(points.T)

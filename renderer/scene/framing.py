@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from renderer.maths.arrays import Array, number, positive, whole_number
+from renderer.maths.bounds import bounds_of
 from renderer.maths.transforms import upright_basis
 
 if TYPE_CHECKING:
@@ -73,9 +74,10 @@ def fit_orbit(
 
 def _outline(scene: "Scene") -> tuple[Array, Array, float]:
     """The scene's centre, (3, N) points about it whose hull holds the scene, and its radius, which is never 0."""
-    lowest, highest = scene.bounds
+    points = scene.outline()
+    lowest, highest = bounds_of(points.T)
     centre = (lowest + highest) / 2
-    points = scene.outline() - centre[:, None]
+    points -= centre[:, None]
     return centre, points if points.size else np.zeros((3, 1)), float(np.linalg.norm(highest - centre)) or 1.0
 
 

@@ -15,6 +15,8 @@ from renderer.maths.indexed import Indexed
 from renderer.scene.material import Material, default_material
 from renderer.scene.revisions import Revised
 
+CREASE_ANGLE = 40.0
+"""Just under the 45 degrees of a chamfer, and the 41.8 of an icosahedron."""
 ColorSpace: TypeAlias = Literal["srgb", "linear"]
 _COLOR_SPACES = get_args(ColorSpace)
 Attribute: TypeAlias = Array | Indexed
@@ -206,7 +208,7 @@ class Mesh(Geometry):
         tangents: AttributeLike | None = None,
         extra_uvs: Sequence[AttributeLike] = (),
         color_space: ColorSpace = "srgb",
-        crease_angle: float = 40.0,
+        crease_angle: float = CREASE_ANGLE,
         source_faces: ArrayLike | None = None,
         name: str = "",
     ) -> None:
@@ -262,7 +264,7 @@ class Points(Marks):
         positions: ArrayLike,
         colors: ArrayLike | None = None,
         size: float = 3.0,
-        material: Material | None = None,
+        material: Material | Sequence[Part] | None = None,
         *,
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
@@ -286,7 +288,7 @@ class Lines(Marks):
         segments: ArrayLike | None = None,
         colors: AttributeLike | None = None,
         size: float = 1.5,
-        material: Material | None = None,
+        material: Material | Sequence[Part] | None = None,
         *,
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,

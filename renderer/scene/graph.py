@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from renderer.errors import InputError
 from renderer.maths.arrays import Array, float_array, index_array, read_only
+from renderer.maths.bounds import bounds_of
 from renderer.maths.transforms import affine_matrices, axis_vector
 from renderer.scene.camera import Camera
 from renderer.scene.environment import Environment
-from renderer.scene.extent import measure_bounds, outline_points
+from renderer.scene.extent import outline_points
 from renderer.scene.node import Node, row_of
 from renderer.scene.revisions import Revised
 from renderer.scene.table import NO_PARENT, Content, NodeTable, tree_depths
@@ -69,7 +70,12 @@ class Scene:
     @property
     def bounds(self) -> Array:
         """The lowest and highest corner of the visible geometry in world space, (2, 3). Zeros if there is none."""
-        return read_only(self.table.derived("bounds", self._stamp, lambda: measure_bounds(self.table)))
+        return read_only(self.table.derived("bounds", self.revision, lambda: bounds_of(self.outline().T)))
+
+    @property
+    def revision(self) -> object:
+        """Differs after any edit that could change the picture."""
+        return self.table.revision, Revised.latest_edit, self._environment, self._up.tobytes()
 
     def outline(self) -> Array:
         """(3, N) world points whose convex hull holds the visible geometry closely."""
@@ -161,10 +167,6 @@ class Scene:
         table.matrices[rows] = affine_matrices(matrices, "matrices", (len(rows), 4, 4))
         table.mark_edited()
 
-    @property
-    def _stamp(self) -> tuple[int, int]:
-        return self.table.revision, Revised.latest_edit
-
     def _add_rows(
         self, contents: Sequence[Content], matrices: Array, parents: Array, names: Sequence[str], root: int
     ) -> Array:
@@ -177,7 +179,11 @@ class Scene:
 
 def _check_content(content: object) -> None:
     if not isinstance(content, Content):
-        hint = ": read a file with renderer.load first" if isinstance(content, str) or hasattr(content, "__fspath__") else ""
+        hint = (
+            ": read a file with renderer.load first"
+            if isinstance(content, str) or hasattr(content, "__fspath__")
+            else ""
+        )
         raise InputError(f"a scene cannot hold a {type(content).__name__}{hint}")
 
 

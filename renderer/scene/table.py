@@ -75,7 +75,12 @@ class NodeTable:
         row = self._free_rows.pop() if self._free_rows else self._append_row()
         self._last_serial += 1
         self.contents[row], self.names[row], self.row_of_id[node_id] = content, name, row
-        self.ids[row], self.serials[row], self.parents[row], self.visible[row] = node_id, self._last_serial, NO_PARENT, True
+        self.ids[row], self.serials[row], self.parents[row], self.visible[row] = (
+            node_id,
+            self._last_serial,
+            NO_PARENT,
+            True,
+        )
         self.mark_edited(structure=True)
         return row
 

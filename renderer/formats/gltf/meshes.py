@@ -16,7 +16,7 @@ from renderer.formats.gltf.topology import elements_of
 from renderer.formats.gltf.vertices import Pose, Vertices, read_vertices
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, all_finite
-from renderer.scene.geometry import Geometry, Lines, Mesh, Part, Points
+from renderer.scene.geometry import CREASE_ANGLE, Geometry, Lines, Mesh, Part, Points
 from renderer.scene.material import Material
 
 _BASIC_ATTRIBUTES = frozenset({"POSITION", "NORMAL", "COLOR_0", "TEXCOORD_0"})
@@ -92,7 +92,8 @@ class Meshes:
             tangents=vertices.get("TANGENT"),
             extra_uvs=() if vertices.keys() <= _BASIC_ATTRIBUTES else _extra_uvs(vertices),
             color_space="linear",
-            crease_angle=0,
+            # Missing normals are flat in glTF. A mesh that has its own stays smooth when it is deformed.
+            crease_angle=CREASE_ANGLE if all("NORMAL" in primitive.attributes for primitive in primitives) else 0,
             name=name,
         )
 

@@ -1,0 +1,140 @@
+"""One headless GL context: opening it, making it current, and noticing when it fails."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import moderngl
+
+from renderer.errors import DeviceError, warn
+from renderer.gpu import devices, egl, functions
+from renderer.gpu.binding import borrowed_thread, own_system
+from renderer.gpu.devices import Device
+
+_SOFTWARE_RENDERERS = re.compile("llvmpipe|softpipe|swrast|software|basic render", re.IGNORECASE)
+_opening = threading.Lock()
+_first_process: int | None = None
+_has_reported_unused_gpu = False
+
+
+@dataclass
+class Counters:
+    """Running totals of the work given to the device."""
+
+    draws: int = 0
+    triangles: int = 0
+    compiles: int = 0
+    uploaded_bytes: int = 0
+    """Geometry, textures and tables. The few uniforms of each view, and the order of its draws, are not counted."""
+
+
+class Context:
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self.counters = Counters()
+        self._lock = threading.RLock()
+        self._process = os.getpid()
+        with borrowed_thread():
+            self.mgl = _create(device)
+            self._binding = own_system().current()
+            if self._binding is None:
+                raise DeviceError("the new context could not be made current")
+            self.mgl.gc_mode = "context_gc"
+            self.gl = functions.Functions(self.mgl.mglo._context.load_opengl_function)
+            info = self.mgl.info
+            self.renderer_name: str = info["GL_RENDERER"]
+            self.version: str = info["GL_VERSION"]
+            self.is_software = bool(_SOFTWARE_RENDERERS.search(self.renderer_name))
+            self.max_size: int = min(info["GL_MAX_TEXTURE_SIZE"], info["GL_MAX_RENDERBUFFER_SIZE"])
+            self.max_samples: int = min(info["GL_MAX_SAMPLES"], info["GL_MAX_COLOR_TEXTURE_SAMPLES"])
+            self.max_point_size: float = info["GL_POINT_SIZE_RANGE"][1]
+            self.has_clip_control = self.mgl.version_code >= 450 or "GL_ARB_clip_control" in self.mgl.extensions
+            if self.has_clip_control:
+                self.gl.glClipControl(functions.LOWER_LEFT, functions.ZERO_TO_ONE)
+            _ = self.mgl.error  # Asking for `info` leaves errors behind, for the limits that core profiles dropped.
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        """Borrow this thread for GL calls. Afterwards dropped objects are freed, and a GL error is raised."""
+        _refuse_if_forked()
+        with self._lock, borrowed_thread():
+            if self._binding is None:
+                raise DeviceError("this renderer is closed")
+            if not own_system().bind(self._binding):
+                raise DeviceError(f"the context on {self.renderer_name} could not be made current")
+            try:
+                yield
+            except moderngl.Error as error:
+                raise DeviceError(f"{self.renderer_name} failed: {' '.join(str(error).split())}") from error
+            finally:
+                self.mgl.gc()
+                failure = self.mgl.error
+            if failure != "GL_NO_ERROR":
+                cause = "ran out of memory" if failure == "GL_OUT_OF_MEMORY" else f"reported {failure}"
+                raise DeviceError(f"{self.renderer_name} {cause}")
+
+    def close(self) -> None:
+        if self._process != os.getpid():
+            return  # In a forked child the driver's threads are gone, and any call would wait for them for ever.
+        with self._lock:
+            if self._binding is not None:
+                with borrowed_thread():
+                    if own_system().bind(self._binding):
+                        self.mgl.gc()
+                    self.mgl.release()
+                self._binding = None
+
+
+def open_context(request: object = None) -> Context:
+    """A context on the first device that the request allows and that works."""
+    global _first_process
+    wanted = devices.checked_request(request)
+    _refuse_if_forked()
+    failures = []
+    with _opening:
+        _first_process = os.getpid()
+        for device in devices.candidates(wanted):
+            try:
+                context = Context(device)
+            except Exception as error:  # glcontext raises plain Exception.
+                failures.append(f"{device.name} ({device.description}): {error}")
+                continue
+            if wanted in ("auto", f"egl:{device.egl_index}") or context.is_software == (wanted == "cpu"):
+                if wanted == "auto" and context.is_software:
+                    _report_unused_gpu(context)
+                return context
+            failures.append(f"{device.name}: it is {context.renderer_name}")
+            context.close()
+    tried = "; ".join(failures)
+    raise DeviceError(f"No OpenGL 4.1 context for device {wanted!r}. Tried {tried}. {devices.install_advice(wanted)}")
+
+
+def _create(device: Device) -> Any:
+    # libEGL serves for libGL too, which headless machines often lack.
+    on_egl = {"backend": "egl", "device_index": device.egl_index, "libgl": egl.LIBRARY, "libegl": egl.LIBRARY}
+    settings: dict[str, Any] = {} if device.egl_index is None else on_egl
+    store = moderngl._store  # type: ignore[attr-defined]
+    default = store.default_context
+    try:
+        return moderngl.create_context(require=410, standalone=True, **settings)
+    finally:
+        store.default_context = default  # The program's own `moderngl.get_context()` must not get ours.
+
+
+def _refuse_if_forked() -> None:
+    if _first_process not in (None, os.getpid()):
+        raise DeviceError(
+            "This process was forked after its parent used OpenGL, and the driver would hang here. Start workers with "
+            "multiprocessing.get_context('spawn'), or DataLoader(multiprocessing_context='spawn')."
+        )
+
+
+def _report_unused_gpu(context: Context) -> None:
+    global _has_reported_unused_gpu
+    if not _has_reported_unused_gpu and (advice := devices.unused_gpu_advice()):
+        _has_reported_unused_gpu = True
+        warn(f"This machine has a GPU, but only software OpenGL ({context.renderer_name}) loads. {advice}")

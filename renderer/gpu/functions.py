@@ -1,0 +1,59 @@
+"""The GL entry points that moderngl lacks, called through ctypes. Unlike moderngl's, they release the GIL."""
+
+import ctypes
+from collections.abc import Callable
+from ctypes import c_float, c_int, c_uint, c_void_p
+from typing import Any
+
+_SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "glBindBuffer": (c_uint, c_uint),
+    "glBindRenderbuffer": (c_uint, c_uint),
+    "glBindVertexArray": (c_uint,),
+    "glClearBufferfv": (c_uint, c_int, c_void_p),
+    "glClearBufferiv": (c_uint, c_int, c_void_p),
+    "glClipControl": (c_uint, c_uint),
+    "glDeleteVertexArrays": (c_int, c_void_p),
+    "glDepthMask": (c_uint,),
+    "glDrawElementsInstanced": (c_uint, c_int, c_uint, c_void_p, c_int),
+    "glEnableVertexAttribArray": (c_uint,),
+    "glFinish": (),
+    "glFlush": (),
+    "glGenVertexArrays": (c_int, c_void_p),
+    "glMultiDrawElements": (c_uint, c_void_p, c_uint, c_void_p, c_int),
+    "glRenderbufferStorageMultisample": (c_uint, c_int, c_uint, c_int, c_int),
+    "glPolygonOffset": (c_float, c_float),
+    "glSamplerParameteri": (c_uint, c_uint, c_int),
+    "glUseProgram": (c_uint,),
+    "glVertexAttribDivisor": (c_uint, c_uint),
+    "glVertexAttribIPointer": (c_uint, c_int, c_uint, c_int, c_void_p),
+    "glVertexAttribPointer": (c_uint, c_int, c_uint, c_uint, c_int, c_void_p),
+}
+
+ARRAY_BUFFER = 0x8892
+COLOR = 0x1800
+DEPTH = 0x1801
+DEPTH_COMPONENT32F = 0x8CAC
+ELEMENT_ARRAY_BUFFER = 0x8893
+FLOAT = 0x1406
+INT = 0x1404
+LOWER_LEFT = 0x8CA1
+POLYGON_OFFSET_FILL = 0x8037
+RENDERBUFFER = 0x8D41
+SRGB8_ALPHA8 = 0x8C43
+UNSIGNED_INT = 0x1405
+UNSIGNED_SHORT = 0x1403
+ZERO_TO_ONE = 0x935F
+
+
+class Functions:
+    """`gl.glFlush()` and so on. The loader finds an address for any name, so check the version before a newer call."""
+
+    def __init__(self, address_of: Callable[[str], int]) -> None:
+        self._address_of = address_of
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        if name not in _SIGNATURES:
+            raise AttributeError(name)
+        function = ctypes.CFUNCTYPE(None, *_SIGNATURES[name])(self._address_of(name))
+        setattr(self, name, function)
+        return function

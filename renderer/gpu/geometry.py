@@ -1,0 +1,116 @@
+"""Vertex and index buffers, and the draw calls that read them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from renderer.gpu import functions
+from renderer.gpu.context import Context
+from renderer.maths.arrays import Array
+
+_LOCATIONS = {"positions": 0, "normals": 1, "tangents": 2, "colors": 3, "items": 4, "line_ends": 5, "uv0": 6}
+"""As in shaders/surface.vert. Further UV sets follow the first."""
+_INDEX_BYTES = 4
+
+
+class GeometryBuffers:
+    """Triangles (F, 3) or points (N, 1), with attributes that are float32, int32, or normalised uint16."""
+
+    def __init__(self, context: Context, elements: Array, attributes: Mapping[str, Array]) -> None:
+        self._context = context
+        self._corners = elements.shape[1]
+        self._mode = moderngl.TRIANGLES if self._corners == 3 else moderngl.POINTS
+        self._vertex_array = _VertexArray(context)
+        self._buffers: dict[str, Any] = {}
+        self._elements = elements
+        for name, values in {"elements": elements, **attributes}.items():
+            self._write(name, values)
+            context.counters.uploaded_bytes += values.nbytes
+
+    def draw_ranges(self, starts: Array, counts: Array) -> None:
+        """Ranges of elements, in one call."""
+        offsets = np.multiply(starts, self._corners * _INDEX_BYTES, dtype=np.intp)
+        lengths = np.multiply(counts, self._corners, dtype=np.int32, casting="unsafe")
+        self._bind("elements")
+        self._context.gl.glMultiDrawElements(
+            self._mode, lengths.ctypes.data, functions.UNSIGNED_INT, offsets.ctypes.data, len(lengths)
+        )
+        self._count(int(counts.sum()))
+
+    def draw_instances(self, start: int, count: int, items: Array) -> None:
+        """One range of elements, once for each item."""
+        self._write("instances", items.astype(np.int32))
+        self._draw("elements", start, count, len(items))
+
+    def draw_in_order(self, order: Array, item: Array | None = None) -> None:
+        """The elements with these numbers, in this order. `item` says which one instance they are."""
+        if item is not None:
+            self._write("instances", item.astype(np.int32))
+        self._write("ordered elements", self._elements.take(order, axis=0))
+        self._draw("ordered elements", 0, len(order), 1)
+
+    def _draw(self, indices: str, start: int, count: int, instances: int) -> None:
+        self._bind(indices)
+        self._context.gl.glDrawElementsInstanced(
+            self._mode, count * self._corners, functions.UNSIGNED_INT, start * self._corners * _INDEX_BYTES, instances
+        )
+        self._count(count * instances)
+
+    def _bind(self, indices: str) -> None:
+        self._vertex_array.bind()
+        self._context.gl.glBindBuffer(functions.ELEMENT_ARRAY_BUFFER, self._buffers[indices].glo)
+
+    def _count(self, elements: int) -> None:
+        self._context.counters.draws += 1
+        self._context.counters.triangles += elements * (self._corners == 3)
+
+    def _write(self, name: str, values: Array) -> None:
+        data = np.ascontiguousarray(values)
+        if name in self._buffers:
+            self._buffers[name].orphan(data.nbytes)
+            self._buffers[name].write(data)
+            return
+        self._buffers[name] = self._context.mgl.buffer(data)
+        if not name.endswith("elements"):
+            self._describe(name, values)
+
+    def _describe(self, name: str, values: Array) -> None:
+        gl = self._context.gl
+        if name.startswith("uv"):
+            location = _LOCATIONS["uv0"] + int(name[2:])
+        else:
+            location = _LOCATIONS["items" if name == "instances" else name]
+        self._vertex_array.bind()
+        gl.glBindBuffer(functions.ARRAY_BUFFER, self._buffers[name].glo)
+        gl.glEnableVertexAttribArray(location)
+        gl.glVertexAttribDivisor(location, name == "instances")
+        if values.dtype == np.int32:
+            gl.glVertexAttribIPointer(location, 1, functions.INT, 0, None)
+        else:
+            kind = functions.FLOAT if values.dtype == np.float32 else functions.UNSIGNED_SHORT
+            gl.glVertexAttribPointer(location, values.shape[1], kind, kind != functions.FLOAT, 0, None)
+
+
+class _VertexArray:
+    """moderngl's vertex arrays each belong to one program. This one serves every variant, by fixed locations."""
+
+    def __init__(self, context: Context) -> None:
+        self._gl, self._dropped = context.gl, context.mgl.objects
+        self._name = _VertexArrayName(context.gl)
+
+    def bind(self) -> None:
+        self._gl.glBindVertexArray(self._name.value.item())
+
+    def __del__(self) -> None:
+        self._dropped.append(self._name)  # `Context.current` frees these, as it does moderngl's own.
+
+
+class _VertexArrayName:
+    def __init__(self, gl: functions.Functions) -> None:
+        self._gl, self.value = gl, np.zeros(1, np.uint32)
+        gl.glGenVertexArrays(1, self.value.ctypes.data)
+
+    def release(self) -> None:
+        self._gl.glDeleteVertexArrays(1, self.value.ctypes.data)

@@ -1,0 +1,102 @@
+"""Images, lookup tables and rows of records, on the device."""
+
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from renderer.gpu import functions
+from renderer.gpu.context import Context
+from renderer.maths.arrays import Array
+from renderer.scene.texture import Texture
+
+_MIN_FILTERS = {
+    ("nearest", None): moderngl.NEAREST,
+    ("linear", None): moderngl.LINEAR,
+    ("nearest", "nearest"): moderngl.NEAREST_MIPMAP_NEAREST,
+    ("linear", "nearest"): moderngl.LINEAR_MIPMAP_NEAREST,
+    ("nearest", "linear"): moderngl.NEAREST_MIPMAP_LINEAR,
+    ("linear", "linear"): moderngl.LINEAR_MIPMAP_LINEAR,
+}
+_WRAPS = {"repeat": 0x2901, "clamp": 0x812F, "mirror": 0x8370}
+_WRAP_S, _WRAP_T = 0x2802, 0x2803
+_TEXELS_PER_RECORD = 4
+_RECORDS_PER_ROW = 256
+"""As in shaders/lib/items.glsl."""
+
+
+class DeviceTexture:
+    def __init__(self, texture: Any) -> None:
+        self._texture = texture
+
+    def bind(self, unit: int) -> None:
+        self._texture.use(unit)
+
+
+class ImageTexture(DeviceTexture):
+    """RGBA bytes. If they are sRGB, the device decodes them before it filters."""
+
+    def __init__(self, context: Context, pixels: Array, srgb: bool, mipmaps: bool) -> None:
+        storage = functions.SRGB8_ALPHA8 if srgb else None
+        super().__init__(context.mgl.texture(pixels.shape[1::-1], 4, pixels, internal_format=storage))
+        context.counters.uploaded_bytes += pixels.nbytes
+        if mipmaps:
+            self._texture.build_mipmaps()
+
+
+class FloatTexture(DeviceTexture):
+    """(H, W, C) or (D, H, W, C) floats, filtered linearly. Only a panorama wraps, and it alone has mipmaps."""
+
+    def __init__(self, context: Context, values: Array, panorama: bool = False) -> None:
+        *size, channels = values.shape
+        # Three-channel float formats are the slowest to sample, and need not be renderable as mipmapping requires.
+        data = np.zeros((*size, 4 if channels == 3 else channels), np.float32)
+        data[..., :channels] = values
+        make = context.mgl.texture if len(size) == 2 else context.mgl.texture3d
+        super().__init__(make(size[::-1], data.shape[-1], data, dtype="f4"))
+        context.counters.uploaded_bytes += data.nbytes
+        self._texture.repeat_x, self._texture.repeat_y = panorama, False
+        if len(size) == 3:
+            self._texture.repeat_z = False
+        if panorama:
+            self._texture.build_mipmaps()
+
+
+class RecordTexture(DeviceTexture):
+    """A table that shaders index: (N, 4, 4) records of 32-bit words."""
+
+    def __init__(self, context: Context, count: int) -> None:
+        self._context = context
+        self._words = np.zeros((-(-count // _RECORDS_PER_ROW) * _RECORDS_PER_ROW, _TEXELS_PER_RECORD, 4), np.int32)
+        size = _RECORDS_PER_ROW * _TEXELS_PER_RECORD, len(self._words) // _RECORDS_PER_ROW
+        # Integer texels, because a float texture may flush or rewrite the bit patterns of ids.
+        super().__init__(context.mgl.texture(size, 4, dtype="i4"))
+        self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        self._records: Array | None = None
+
+    def hold(self, records: Array) -> None:
+        """Upload `records`, unless they are the very array that it holds."""
+        if records is not self._records:
+            self._records = records
+            self._words[: len(records)] = records.view(np.int32)
+            self._texture.write(self._words)
+            self._context.counters.uploaded_bytes += records.nbytes
+
+
+class Samplers:
+    """One sampler object for each way of wrapping and filtering."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._samplers: dict[object, Any] = {}
+
+    def bind(self, texture: Texture, unit: int) -> None:
+        key = texture.wrap, texture.mag_filter, texture.min_filter, texture.mip_filter
+        if key not in self._samplers:
+            filters = _MIN_FILTERS[texture.min_filter, texture.mip_filter], _MIN_FILTERS[texture.mag_filter, None]
+            sampler: Any = self._context.mgl.sampler(filter=filters)
+            self._samplers[key] = sampler
+            # moderngl has no mirrored repeat.
+            for axis, wrap in zip((_WRAP_S, _WRAP_T), texture.wrap, strict=True):
+                self._context.gl.glSamplerParameteri(sampler._glo, axis, _WRAPS[wrap])
+        self._samplers[key].use(unit)

@@ -1,0 +1,67 @@
+"""Making the normals that a mesh lacks, with hard edges kept hard."""
+
+import math
+
+import numpy as np
+
+from renderer.maths.arrays import Array
+from renderer.maths.components import connected_components
+from renderer.maths.indexed import Indexed
+from renderer.maths.triangles import add_at, dot, edges_of, face_chunks, normalised, normals_and_angles, scaled_columns
+
+_FACES_PER_EDGE = 4
+"""As many as meet at an edge when every face has a twin wound the other way."""
+
+
+def make_normals(positions: Array, faces: Array, crease_angle: float) -> Array | Indexed:
+    """Unit normals that are smooth across each edge that bends less than `crease_angle` degrees.
+
+    Faces count by their angle at the vertex, so that the way a polygon was cut does not show, and by
+    their area, so that a narrow fillet does not bend the light on the flat face beside it.
+    """
+    columns = scaled_columns(positions)
+    face_normals, weights = np.empty((2, 3, len(faces)), np.float32)
+    sums = np.zeros_like(columns)
+    chunks = list(face_chunks(faces))
+    for run, corners in chunks:
+        units, areas, angles = normals_and_angles(edges_of(columns, corners))
+        face_normals[:, run] = units
+        add_at(sums, corners, units[:, None] * np.multiply(angles, areas, out=weights[:, run]))
+    if crease_angle == 0:
+        return Indexed.per_element(face_normals.T)
+    smooth = normalised(sums)
+
+    # Faces that are all within half the angle of their mean have no crease between them. That settles most vertices.
+    is_suspect = np.zeros(len(positions), bool)
+    least_cosine = math.cos(math.radians(crease_angle / 2))
+    for run, corners in chunks:
+        strays = dot(smooth.take(corners, axis=1, mode="clip"), face_normals[:, None, run]) < least_cosine
+        if strays.any():
+            is_suspect[corners[strays & (weights[:, run] > 0)]] = True
+    if not is_suspect.any():
+        return smooth.T
+
+    face, corner = np.divmod(np.flatnonzero(is_suspect.take(faces)), 3)
+    units = face_normals.take(face, axis=1)
+    fans, fan_count = _smooth_fans(faces, face, corner, units, math.cos(math.radians(crease_angle)))
+    fan_sums = np.zeros((3, fan_count), np.float32)
+    add_at(fan_sums, fans, units * weights[corner, face])
+    indices = faces.copy()
+    indices[face, corner] = len(positions) + fans
+    return Indexed(np.concatenate([smooth, normalised(fan_sums)], axis=1).T, indices)
+
+
+def _smooth_fans(faces: Array, face: Array, corner: Array, normals: Array, least_cosine: float) -> tuple[Array, int]:
+    """Labels for the corners, alike for those at one vertex that are joined through soft edges."""
+    vertex = faces[face, corner].astype(np.int64) << 32
+    spokes = np.concatenate([vertex | faces[face, corner - 1], vertex | faces[face, corner - 2]])
+    order = np.argsort(spokes)
+    spokes, owners = spokes.take(order), order % len(face)
+    firsts, seconds = [], []
+    for step in range(1, _FACES_PER_EDGE):
+        shared = np.flatnonzero(spokes[:-step] == spokes[step:])
+        first, second = owners.take(shared), owners.take(shared + step)
+        is_soft = dot(normals.take(first, axis=1), normals.take(second, axis=1)) > least_cosine
+        firsts.append(first[is_soft])
+        seconds.append(second[is_soft])
+    return connected_components(len(face), np.concatenate(firsts), np.concatenate(seconds))

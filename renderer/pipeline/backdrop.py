@@ -1,0 +1,48 @@
+"""What is behind the scene: a colour, an image or the environment."""
+
+import numpy as np
+
+from renderer.errors import InputError
+from renderer.gpu.context import Context
+from renderer.gpu.programs import Program
+from renderer.gpu.textures import DeviceTexture, ImageTexture
+from renderer.maths.arrays import Array, Size
+from renderer.maths.colour import linear_from_srgb
+from renderer.pipeline.environment import ResidentEnvironment
+from renderer.pipeline.settings import Background
+from renderer.pipeline.slots import SLOTS
+
+
+class Backdrop:
+    def __init__(
+        self, context: Context, background: Background, size: Size, environment: ResidentEnvironment | None
+    ) -> None:
+        self.is_plain = isinstance(background, tuple)
+        self.defines: dict[str, object] = {}
+        self.clear_values: dict[str, Array] = {}
+        self._texture: DeviceTexture | None = None
+        if isinstance(background, tuple):
+            linear = np.array([*linear_from_srgb(background[:3]), background[3]], np.float32)
+            self.clear_values = {"color": np.array(background), "hdr": linear}
+        elif isinstance(background, str):
+            if environment is None:
+                raise InputError("background is 'environment', but scene.environment is None")
+            self._texture, self.defines = environment.panorama, {"ENVIRONMENT_BACKGROUND": 1}
+        else:
+            self._texture = ImageTexture(context, _covering(background, size), srgb=True, mipmaps=False)
+            self.defines = {"IMAGE_BACKGROUND": 1}
+
+    def bind(self, finish: Program) -> None:
+        if self._texture is None:
+            finish.set("background_color", self.clear_values["hdr"])
+        else:
+            self._texture.bind(SLOTS["backdrop"])
+
+
+def _covering(pixels: Array, size: Size) -> Array:
+    """The image at the frame's size: as it is, or else scaled to cover the frame and cropped about its middle."""
+    if pixels.shape[1::-1] == size:
+        return pixels
+    from PIL import Image, ImageOps
+
+    return np.asarray(ImageOps.fit(Image.fromarray(pixels), size))

@@ -1,0 +1,112 @@
+"""The one draw loop, which every pass over surfaces goes through."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from renderer.errors import InputError
+from renderer.gpu.context import Context
+from renderer.gpu.programs import Program, Programs
+from renderer.gpu.state import PipelineState, StateTracker
+from renderer.gpu.textures import Samplers
+from renderer.maths.arrays import Array
+from renderer.pipeline.layout import Batch
+from renderer.pipeline.queue import Draw, DrawList
+from renderer.pipeline.residency import ResidentScene
+from renderer.pipeline.slots import SLOTS
+from renderer.pipeline.variants import PassKind, surface_defines
+from renderer.pipeline.view import View
+from renderer.scene.material import MAPS
+
+# Of two coincident faces wound in opposite ways, the one that faces the camera wins. So back faces are
+# pushed away by a little more than rounding moves a surface: a share of the depth, and of its slope.
+_BACK_FACE_SHARE = 4e-6
+_BACK_FACE_PIXELS = 1 / 128
+_CLASSIC_DEPTH_STEP = 2.0**-21
+_NO_BIAS = np.zeros(2, np.float32)
+_FRAGMENT_BIAS = np.array([_BACK_FACE_SHARE, _BACK_FACE_PIXELS], np.float32)
+
+
+class SurfaceDrawer:
+    def __init__(self, context: Context, programs: Programs, state: StateTracker) -> None:
+        self._context, self._state = context, state
+        self._samplers = Samplers(context)
+        self._program = lru_cache(4096)(
+            lambda *key: programs.get("surface.vert", "surface.frag", surface_defines(*key))
+        )
+
+    def draw(
+        self, scene: ResidentScene, view: View, draw_list: DrawList, draws: Iterable[Draw], kind: PassKind
+    ) -> None:
+        """Draw into the target that is bound."""
+        for draw in draws:
+            batch, look = draw.batch, draw.batch.look
+            is_back, is_sorted = draw.faces == "back", draw.faces == "sorted"
+            program: Program = self._program(look, kind, is_sorted, batch.item_count > 1, not batch.has_one_material)
+            self._bind_records(scene, batch, program)
+            self._bind_maps(scene, batch, program)
+            if look.mark_size:
+                if look.corners == 1 and look.mark_size > self._context.max_point_size:
+                    raise InputError(
+                        f"the points' size is over this device's limit of {self._context.max_point_size:g}"
+                    )
+                program.set("mark_size", np.array(look.mark_size, np.float32))
+            program.set("depth_bias", self._back_face_bias(view, draw_list) if is_back else _NO_BIAS)
+            program.set("fragment_depth_bias", _FRAGMENT_BIAS if is_back else _NO_BIAS)
+            shows_both = look.corners < 3 or (is_sorted and look.is_two_sided)
+            self._state.apply(
+                PipelineState(
+                    cull=None if shows_both else "front" if is_back else "back",
+                    clockwise=view.is_clockwise != draw.is_mirrored,
+                    depth_write=not is_sorted,
+                    slope_bias=_BACK_FACE_PIXELS * is_back,
+                    blend=is_sorted,
+                )
+            )
+            program.use()
+            _submit(scene, view, draw)
+
+    def _back_face_bias(self, view: View, draw_list: DrawList) -> Array:
+        """What to take from clip z to move every depth away by the same share."""
+        near, far = draw_list.near, draw_list.far
+        bias = _BACK_FACE_SHARE * view.clip_w(near) * max(abs(near), abs(far)) / (far - near)
+        return np.array((bias, 0) if self._context.has_clip_control else (2 * bias, _CLASSIC_DEPTH_STEP), np.float32)
+
+    def _bind_records(self, scene: ResidentScene, batch: Batch, program: Program) -> None:
+        first = batch.first_item
+        if batch.item_count > 1:
+            program.set("first_item", np.array(first, np.int32))
+            scene.table("poses", scene.poses.records).bind(SLOTS["pose_table"])
+        else:
+            program.set("pose_record", scene.poses.records[first])
+        if batch.has_one_material:
+            program.set("material_record", scene.layout.material_records[first])
+        else:
+            scene.table("materials", scene.layout.material_records).bind(SLOTS["material_table"])
+
+    def _bind_maps(self, scene: ResidentScene, batch: Batch, program: Program) -> None:
+        for entry in batch.look.maps:
+            unit = SLOTS[f"{entry.name}_map"]
+            scene.image(entry).bind(unit)
+            self._samplers.bind(entry.texture, unit)
+        if moved := [entry for entry in batch.look.maps if entry.texture.transform is not None]:
+            transforms = np.tile(np.eye(3, 2, dtype=np.float32), (len(MAPS), 1, 1))
+            for entry in moved:
+                transforms[MAPS.index(entry.name)] = np.transpose(entry.texture.transform)  # type: ignore[arg-type]
+            program.set("uv_transforms", transforms)
+
+
+def _submit(scene: ResidentScene, view: View, draw: Draw) -> None:
+    batch, items, layout = draw.batch, draw.items, scene.layout
+    vertices = scene.vertices(batch)
+    is_instanced = batch.item_count > 1 and not batch.is_merged
+    if draw.faces == "sorted":
+        # Instances share their indices, so each needs a call of its own to have its own order.
+        for run in items[:, None] if is_instanced else [items]:
+            order = vertices.blend_order.back_to_front(layout, scene.poses, view, run)
+            vertices.buffers.draw_in_order(order, run - batch.first_item if is_instanced else None)
+    elif is_instanced:
+        vertices.buffers.draw_instances(batch.pieces[0].start, batch.pieces[0].count, items - batch.first_item)
+    else:
+        vertices.buffers.draw_ranges(layout.starts.take(items), layout.counts.take(items))

@@ -1,0 +1,148 @@
+"""How a material looks on a geometry: all that picks a shader variant and its state, and its plain factors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from renderer.errors import warn
+from renderer.maths.arrays import Array
+from renderer.maths.colour import Rgba, linear_from_srgb
+from renderer.maths.indexed import Indexed
+from renderer.scene.geometry import Geometry, Marks
+from renderer.scene.material import Material
+from renderer.scene.texture import Texture
+
+_MOST_UV_SETS = 8
+_has_clear_texels: WeakKeyDictionary[Texture, bool] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Map:
+    """A texture in one of a material's slots. Two are equal if they would sample alike."""
+
+    name: str
+    sampling: tuple[object, ...]
+    texture: Texture = field(compare=False)
+
+    @classmethod
+    def of(cls, name: str, texture: Texture) -> "Map":
+        transform = None if texture.transform is None else texture.transform.tobytes()
+        filters = texture.mag_filter, texture.min_filter, texture.mip_filter
+        return cls(name, (id(texture.pixels), texture.wrap, filters, texture.uv_set, transform), texture)
+
+
+class Look(NamedTuple):
+    """Parts with equal looks can share a draw."""
+
+    coverage: Literal["opaque", "mask", "blend"]
+    corners: int
+    mark_size: float
+    is_lit: bool
+    normals: Literal["none", "made", "given"]
+    is_two_sided: bool
+    has_colors: bool
+    is_emissive: bool
+    may_be_solid: bool
+    """It blends, but some of its fragments may have alpha 1."""
+    maps: tuple[Map, ...]
+
+    @property
+    def uv_sets(self) -> frozenset[int]:
+        return frozenset(entry.texture.uv_set for entry in self.maps)
+
+    @property
+    def tangent_uv_set(self) -> int | None:
+        return next((entry.texture.uv_set for entry in self.maps if entry.name == "normal"), None)
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        optional = {
+            "normals": self.normals != "none",
+            "colors": self.has_colors,
+            "tangents": self.tangent_uv_set is not None,
+            "line_ends": self.corners == 2,
+        }
+        return (
+            "positions",
+            *(name for name, used in optional.items() if used),
+            *(f"uv{index}" for index in self.uv_sets),
+        )
+
+
+def look_of(geometry: Geometry, material: Material) -> Look:
+    is_mark = isinstance(geometry, Marks)
+    colors, maps = geometry.colors, _usable_maps(geometry, material)
+    coverage = material.alpha_mode
+    is_faded = _alpha_factor(material) < 1
+    if coverage != "opaque":
+        # Exporters mark whole models as blended or masked for nothing, and opaque is both faster and exact.
+        if not (is_faded or _has_clear_colors(colors) or _has_clear_map(maps) or material.alpha_cutoff > 1):
+            coverage = "opaque"
+        elif coverage == "auto":
+            coverage = "blend"
+    return Look(
+        coverage,
+        geometry.corners_per_element,
+        geometry.size if isinstance(geometry, Marks) else 0.0,
+        material.shading != "unlit",
+        "given" if geometry.normals is not None else "none" if is_mark else "made",
+        material.double_sided and not is_mark,
+        colors is not None,
+        material.emissive != (0.0, 0.0, 0.0, 1.0),
+        coverage == "blend" and not is_faded,
+        maps,
+    )
+
+
+def material_records(materials: Sequence[Material]) -> Array:
+    """(N, 4, 4) float32, as shaders/lib/surface.glsl reads them."""
+    rows = [
+        (m.base_color, (m.metallic, m.roughness, m.normal_scale, m.occlusion_strength), m.emissive,
+         (m.opacity, m.emissive_strength, m.alpha_cutoff, 0))
+        for m in materials
+    ]  # fmt: skip
+    records = np.array(rows, np.float64).reshape(-1, 4, 4)
+    opacity, strength, cutoff, _ = records[:, 3].T
+    records[:, 0, :3] = linear_from_srgb(records[:, 0, :3])
+    records[:, 0, 3] *= opacity
+    records[:, 2, :3] = linear_from_srgb(records[:, 2, :3]) * strength[:, None]
+    records[:, 2, 3] = cutoff
+    return records.astype(np.float32)
+
+
+def _alpha_factor(material: Material) -> float:
+    return material.opacity * cast(Rgba, material.base_color)[3]
+
+
+def _usable_maps(geometry: Geometry, material: Material) -> tuple[Map, ...]:
+    maps = []
+    for name, texture in material.textures.items():
+        if texture.uv_set < _MOST_UV_SETS and geometry.attribute(f"uv{texture.uv_set}") is not None:
+            if name != "normal" or not isinstance(geometry, Marks):
+                maps.append(Map.of(name, texture))
+        elif not isinstance(geometry, Marks):
+            cause = "the mesh lacks" if texture.uv_set < _MOST_UV_SETS else f"is past the first {_MOST_UV_SETS}"
+            warn(
+                f"{geometry!r} is drawn without its {name} texture, which reads UV set {texture.uv_set}, which {cause}"
+            )
+    return tuple(maps)
+
+
+def _has_clear_colors(colors: Array | Indexed | None) -> bool:
+    values = colors.values if isinstance(colors, Indexed) else colors
+    return (
+        values is not None
+        and values.shape[1] == 4
+        and bool(values[:, 3].min() < (255 if values.dtype == np.uint8 else 1))
+    )
+
+
+def _has_clear_map(maps: tuple[Map, ...]) -> bool:
+    for texture in (entry.texture for entry in maps if entry.name == "base_color"):
+        if texture not in _has_clear_texels:
+            _has_clear_texels[texture] = bool(texture.pixels[..., 3].min() < 255)
+        return _has_clear_texels[texture]
+    return False

@@ -1,0 +1,34 @@
+"""Where each item of a layout stands in the world."""
+
+import numpy as np
+
+from renderer.maths.bounds import transform_boxes
+from renderer.maths.transforms import determinants, transform_points
+from renderer.pipeline.layout import Layout
+from renderer.scene.table import NodeTable
+
+
+class Poses:
+    def __init__(self, table: NodeTable, layout: Layout) -> None:
+        self.stamp = layout, layout.geometry_edits, table.revision
+        world, shown = table.world()
+        matrices = world.take(layout.rows, axis=0)
+        self.axes = matrices[:, :3, :3]
+        self.places = transform_points(matrices, layout.anchors) if layout.anchors.any() else matrices[:, :3, 3]
+        """Where the point that the vertices are stored relative to is."""
+        self.is_shown = shown.take(layout.rows)
+        self.is_mirrored = determinants(matrices) < 0
+        centres, extents = transform_boxes(matrices, layout.centres, layout.extents)
+        self.centres, self.extents = np.ascontiguousarray(centres.T), np.ascontiguousarray(extents.T)
+        """The items' boxes in world space, each (3, N)."""
+
+        self.records = np.empty((len(layout), 4, 4), np.int32)
+        """As shaders/lib/items.glsl reads them."""
+        floats = self.records.view(np.float32)
+        floats[:, :3, :3] = self.axes
+        floats[:, :3, 3] = self.places
+        floats[:, 3, :3] = self.places - floats[:, :3, 3]
+        self.records[:, 3, 3] = table.ids.take(layout.rows)
+
+    def are_current(self, table: NodeTable, layout: Layout) -> bool:
+        return self.stamp == (layout, layout.geometry_edits, table.revision)

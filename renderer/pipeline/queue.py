@@ -1,0 +1,100 @@
+"""Culling and sorting a layout's items into the draws of one view."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from renderer.maths.arrays import Array
+from renderer.pipeline.layout import Batch, Layout
+from renderer.pipeline.poses import Poses
+from renderer.pipeline.view import View
+
+_NEAREST_SHARE = 1e-6
+"""An item that reaches past the eye is clipped at this share of its own farthest depth."""
+
+
+class Draw(NamedTuple):
+    batch: Batch
+    items: Array
+    """In the order in which they are drawn."""
+    is_mirrored: bool
+    faces: Literal["front", "back", "sorted"]
+
+
+@dataclass(frozen=True)
+class DrawList:
+    near: float
+    far: float
+    surfaces: list[Draw]
+    """Every item in view, nearest first within its batch. All the front faces come before any back face."""
+    blended: list[Draw]
+    """The blended items again, farthest first."""
+
+
+class Reach(NamedTuple):
+    """How each item's box lies in a view."""
+
+    in_frame: Array
+    nearest: Array
+    farthest: Array
+
+
+def reach_of(layout: Layout, poses: Poses, view: View) -> Reach:
+    planes = view.planes(margin=layout.largest_mark / 2 + 1)
+    middles = planes[:, :3] @ (poses.centres - view.eye[:, None]) + planes[:, 3:]
+    radii = np.abs(planes[:, :3]) @ poses.extents
+    highest = middles + radii
+    return Reach(poses.is_shown & (highest[:4].min(axis=0) >= 0), middles[4] - radii[4], highest[4])
+
+
+def build_draw_list(layout: Layout, poses: Poses, view: View, is_solid: Array | None = None) -> DrawList:
+    """`is_solid` marks the geometries whose back faces are hidden from anywhere outside them."""
+    in_frame, nearest, farthest = reach_of(layout, poses, view)
+    items = np.flatnonzero(in_frame & (farthest > view.near_limit) & (nearest <= view.far_limit))
+    if len(items) == 0:
+        return DrawList(1.0, 2.0, [], [])
+    near, far = _clip_planes(view, nearest.take(items), farthest.take(items))
+
+    depths = nearest + farthest
+    keys = 2 * layout.batch_of_item + poses.is_mirrored
+    # One key sorts several times faster than two: the depth becomes a fraction below 1.
+    items = items.take(
+        np.argsort(keys.take(items) + np.clip((depths.take(items) - 2 * near) / (4 * (far - near)), 0, 0.9))
+    )
+    shows_back = layout.is_two_sided
+    if is_solid is not None:
+        shows_back = shows_back & ~(is_solid.take(layout.geometry_of_item) & (nearest > near))
+    surfaces = _runs(layout, items, keys, "front") + _runs(layout, items[shows_back.take(items)], keys, "back")
+
+    blended = items[layout.is_blended.take(items)]
+    if len(blended):
+        # Of two about one centre, the smaller is inside, and is drawn first.
+        blended = blended.take(np.lexsort((farthest.take(blended), -depths.take(blended).astype(np.float32))))
+    return DrawList(near, far, surfaces, _runs(layout, blended, keys, "sorted"))
+
+
+def _clip_planes(view: View, nearest: Array, farthest: Array) -> tuple[float, float]:
+    """The tightest planes that cut nothing that the camera's own planes leave in."""
+    if view.is_perspective:
+        near, far = float(np.maximum(nearest / 2, farthest * _NEAREST_SHARE).min()), 2 * float(farthest.max())
+        if view.near_limit and nearest.min() < near:
+            near = 0.0  # Something comes nearer than the fitted plane, and the user has said how near to look.
+    else:
+        near, far = float(nearest.min()), float(farthest.max())
+        slack = 0.01 * max(abs(near), abs(far)) or 1.0
+        near, far = near - slack, far + slack
+    near = max(near, view.near_limit)
+    return near, min(far, view.far_limit)
+
+
+def _runs(layout: Layout, items: Array, keys: Array, faces: Literal["front", "back", "sorted"]) -> list[Draw]:
+    """A draw for each run of items that have one batch and one handedness."""
+    if len(items) == 0:
+        return []
+    keys = keys.take(items)
+    edges = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist(), len(items)]
+    return [
+        Draw(layout.batches[key // 2], items[start:stop], bool(key % 2), faces)
+        for start, stop, key in zip(edges, edges[1:], keys[edges[:-1]].tolist(), strict=False)
+    ]

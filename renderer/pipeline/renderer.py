@@ -1,0 +1,188 @@
+"""The renderer: a context, what is resident on it, and the calls that return frames."""
+
+import threading
+import weakref
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from renderer.errors import InputError, warn
+from renderer.formats.frame import Frame, Frames
+from renderer.gpu.context import Counters, open_context
+from renderer.maths.arrays import Array, Size
+from renderer.pipeline.backdrop import Backdrop
+from renderer.pipeline.emptiness import explain_empty
+from renderer.pipeline.environment import ResidentEnvironment
+from renderer.pipeline.lighting import Lighting
+from renderer.pipeline.passes import DrawnView, Passes, Shot
+from renderer.pipeline.residency import ResidentScene, Shared
+from renderer.pipeline.settings import Settings
+from renderer.pipeline.view import View
+from renderer.scene.camera import DEFAULT_SIZE, Camera
+from renderer.scene.graph import Scene
+
+_ARRAYS: dict[str, tuple[tuple[int, ...], type]] = {
+    "color": ((4,), np.uint8),
+    "hdr": ((4,), np.float32),
+    "depth": ((), np.float32),
+    "normal": ((3,), np.float32),
+    "instance": ((), np.int32),
+}
+_of_this_thread = threading.local()
+
+
+class Renderer:
+    """Draws scenes on one device: "auto", "gpu", "cpu", "cuda:N" or "egl:N".
+
+    Any thread may call it, one at a time. Its memory is freed by `close`, or when it is dropped.
+    """
+
+    def __init__(self, device: object = None) -> None:
+        self._context = context = open_context(device)
+        self._close = weakref.finalize(self, context.close)
+        with context.current():
+            self._passes = Passes(context)
+        self._shared = Shared()
+        self._scenes: weakref.WeakKeyDictionary[Scene, ResidentScene] = weakref.WeakKeyDictionary()
+        self._last_shot: Shot | None = None
+        """Keeps meshes and images resident for a program that builds a new scene from them for every frame."""
+        self._environments: weakref.WeakKeyDictionary[Scene, ResidentEnvironment] = weakref.WeakKeyDictionary()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Renderer({self.device!r}: {self.description})"
+
+    @property
+    def device(self) -> str:
+        return self._context.device.name
+
+    @property
+    def description(self) -> str:
+        return f"{self._context.renderer_name}, OpenGL {self._context.version}"
+
+    @property
+    def counters(self) -> Counters:
+        """Running totals of draws, triangles, compiles and uploaded bytes."""
+        return self._context.counters
+
+    def close(self) -> None:
+        self._close()
+        self._scenes.clear()
+        self._environments.clear()
+        self._last_shot = None
+
+    def render(self, scene: Any, camera: Camera | None = None, **settings: Any) -> Frame:
+        """One view of a Scene, or of anything that `Scene.add` takes. With no camera, the scene is framed."""
+        scene, checked = _as_scene(scene), Settings.from_keywords(settings)
+        if camera is None:
+            size = _frame_size([], checked)
+            camera = scene.table.derived("default camera", (scene.revision, size), lambda: Camera.frame(scene, size))
+        return self._render(scene, [camera], checked)[0]
+
+    def render_views(self, scene: Any, cameras: Iterable[Camera], **settings: Any) -> Frames:
+        """Many views of one size, as arrays with a leading axis of views."""
+        if not isinstance(cameras, Iterable) or not (cameras := list(cameras)):
+            raise InputError("cameras must be a list of at least one Camera")
+        return self._render(_as_scene(scene), cameras, Settings.from_keywords(settings))
+
+    def _render(self, scene: Scene, cameras: list[Camera], settings: Settings) -> Frames:
+        width, height = size = _frame_size(cameras, settings)
+        if max(size) > self._context.max_size:
+            raise InputError(f"size {width}x{height} is over this device's limit of {self._context.max_size} a side")
+        arrays = {
+            name: np.empty((len(cameras), height, width, *_ARRAYS[name][0]), _ARRAYS[name][1])
+            for name in settings.outputs
+        }
+        views = [View(camera, size) for camera in cameras]
+        with self._context.current():
+            shot = self._last_shot = self._prepare(scene, size, settings)
+            is_empty = self._draw_and_read(shot, views, arrays)
+        if any(is_empty):
+            first = is_empty.index(True)
+            which = (
+                "The frame is empty"
+                if len(views) == 1
+                else f"{sum(is_empty)} of {len(views)} views are empty. In view {first}"
+            )
+            warn(f"{which}: {explain_empty(shot.scene.layout, shot.scene.poses, views[first])}")
+        return Frames(arrays, cameras)
+
+    def _prepare(self, scene: Scene, size: Size, settings: Settings) -> Shot:
+        if scene not in self._scenes:
+            self._scenes[scene] = ResidentScene(self._context, self._shared, scene.table)
+        resident = self._scenes[scene]
+        resident.refresh()
+        environment = None
+        if scene.environment is not None:
+            radiance, passes = scene.environment.radiance, self._passes
+            environment = self._environments[scene] = self._shared.get(
+                id(radiance), lambda: ResidentEnvironment(self._context, passes.programs, passes.state, radiance)
+            )
+        terms = None if environment is None else environment.irradiance_terms
+        lighting = scene.table.derived("lighting", scene.revision, lambda: Lighting(scene, terms))
+        return Shot(
+            resident, lighting, environment, Backdrop(self._context, settings.background, size, environment), settings
+        )
+
+    def _draw_and_read(self, shot: Shot, views: list[View], arrays: dict[str, Array]) -> list[bool]:
+        """Each view is read while the next is drawn. Returns whether each is empty."""
+        is_empty: list[bool] = []
+
+        def read(drawn: DrawnView) -> None:
+            for name, target in drawn.targets.items():
+                target.read_into(name, arrays[name][len(is_empty)])
+            is_empty.append(drawn.samples_drawn.count == 0)
+
+        waiting = self._passes.draw_view(shot, views[0], lane=0)
+        for index, view in enumerate(views[1:], 1):
+            drawn = self._passes.draw_view(shot, view, lane=index % 2)
+            read(waiting)
+            waiting = drawn
+        self._context.gl.glFinish()  # A read would wait as long, but would hold the GIL.
+        read(waiting)
+        return is_empty
+
+
+def render(scene: Any, camera: Camera | None = None, **settings: Any) -> Frame:
+    """`Renderer.render`, on this thread's own renderer, which is opened by the first call."""
+    return _default_renderer().render(scene, camera, **settings)
+
+
+def render_views(scene: Any, cameras: Iterable[Camera], **settings: Any) -> Frames:
+    """`Renderer.render_views`, on this thread's own renderer."""
+    return _default_renderer().render_views(scene, cameras, **settings)
+
+
+def _default_renderer() -> Renderer:
+    if not hasattr(_of_this_thread, "renderer"):
+        _of_this_thread.renderer = Renderer()
+    return _of_this_thread.renderer  # type: ignore[no-any-return]
+
+
+def _as_scene(content: Any) -> Scene:
+    if isinstance(content, Scene):
+        return content
+    if content is None:
+        raise InputError("scene must be a Scene or a mesh, not None")
+    scene = Scene()
+    scene.add(content)
+    return scene
+
+
+def _frame_size(cameras: Sequence[Camera], settings: Settings) -> Size:
+    for camera in cameras:
+        if not isinstance(camera, Camera):
+            hint = "; render_views takes a list" if isinstance(camera, list | tuple) else ""
+            raise InputError(f"a camera must be a Camera, not a {type(camera).__name__}{hint}")
+    if settings.size is not None:
+        return settings.size
+    sizes = {camera.size for camera in cameras if camera.size is not None}
+    if len(sizes) > 1:
+        raise InputError(f"the cameras have different sizes, {sorted(sizes)}: give one with size=")
+    return sizes.pop() if sizes else settings.background_size or DEFAULT_SIZE

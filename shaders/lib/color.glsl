@@ -1,0 +1,44 @@
+// From light to display values.
+
+#include "lib/maths.glsl"
+
+// The sRGB curve of IEC 61966-2-1. The power is a least-squares sum of roots, within 0.03 of a
+// byte's step: on a software device, three pow() calls cost as much as a whole light.
+vec3 srgb_from_linear(vec3 linear) {
+    vec3 root2 = sqrt(linear), root4 = sqrt(root2), root8 = sqrt(root4);
+    vec3 curve = 0.64569589 * root2 + 0.70844250 * root4 - 0.33536975 * root8 - 0.01880640 * linear;
+    return mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
+}
+
+// Khronos PBR Neutral: base colours come through unchanged, and highlights roll off towards white.
+vec3 pbr_neutral(vec3 color) {
+    const float F90 = 0.04, KNEE = 0.8 - F90, DESATURATION = 0.15;
+    float least = min(color.r, min(color.g, color.b));
+    color -= least < 2.0 * F90 ? least - least * least / (4.0 * F90) : F90;
+    // Below the knee, both steps that follow leave the colour as it is.
+    float peak = max(max3(color), KNEE);
+    float new_peak = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    float kept = 1.0 / (DESATURATION * (peak - new_peak) + 1.0);
+    return color * (kept * new_peak / peak) + new_peak * (1.0 - kept);
+}
+
+// Stephen Hill's fit of the ACES reference and output transforms, with the customary gain of 1 / 0.6.
+vec3 aces_fitted(vec3 color) {
+    // Written row by row, so the colour multiplies from the left.
+    const mat3 INTO = mat3(0.59719, 0.35458, 0.04823, 0.07600, 0.90834, 0.01566, 0.02840, 0.13383, 0.83777);
+    const mat3 OUT_OF = mat3(1.60475, -0.53108, -0.07367, -0.10208, 1.10813, -0.00605, -0.00327, -0.07276, 1.07602);
+    vec3 v = (color / 0.6) * INTO;
+    return ((v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.432951) + 0.238081)) * OUT_OF;
+}
+
+// Linear display values from 0 to 1.
+vec3 tone_map(vec3 radiance) {
+    // Every curve is flat long before this, and the squares in them must not overflow.
+    radiance = min(radiance, 1e9);
+#if defined(TONE_MAPPING_NEUTRAL)
+    radiance = pbr_neutral(radiance);
+#elif defined(TONE_MAPPING_ACES)
+    radiance = aces_fitted(radiance);
+#endif
+    return clamp(radiance, 0.0, 1.0);
+}

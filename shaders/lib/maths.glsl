@@ -1,0 +1,19 @@
+const float PI = 3.14159265358979;
+
+float saturate(float x) {
+    return clamp(x, 0.0, 1.0);
+}
+
+float max3(vec3 v) {
+    return max(v.x, max(v.y, v.z));
+}
+
+float pow5(float x) {
+    float square = x * x;
+    return square * square * x;
+}
+
+// The zero vector stays zero, where normalize would give NaN.
+vec3 safe_normalize(vec3 v) {
+    return v * inversesqrt(max(dot(v, v), 1e-36));
+}

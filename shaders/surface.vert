@@ -1,0 +1,91 @@
+// The one vertex path: every pass places its vertices here, so no two passes can disagree.
+
+#define VARYING out
+#include "lib/items.glsl"
+#include "lib/maths.glsl"
+#include "lib/varyings.glsl"
+#include "lib/view.glsl"
+
+layout(location = 0) in vec3 in_position;
+layout(location = 1) in vec3 in_normal;
+layout(location = 2) in vec4 in_tangent;
+layout(location = 3) in vec4 in_color;
+layout(location = 4) in int in_item;       // Per vertex in a merged buffer, and per instance otherwise.
+layout(location = 5) in vec4 in_line_end;  // The segment's other end, and which side of it this corner is on.
+#if UV_SETS > 0
+layout(location = 6) in vec2 in_uv[UV_SETS];
+#endif
+
+uniform int first_item;
+uniform float mark_size;  // A point's diameter or a line's width, in pixels.
+uniform vec2 depth_bias;  // Taken from clip z: x, and y times w.
+
+invariant gl_Position;
+
+vec3 relative_from_object(Pose pose, vec3 position) {
+    // The large halves cancel exactly, but only if the compiler keeps this order.
+    precise vec3 place = (pose.place_high - eye_high.xyz) + (pose.place_low - eye_low.xyz);
+    return pose.axes * position + place;
+}
+
+// The inverse transpose, up to a positive factor. Cofactors stay finite even where the matrix is singular.
+mat3 normal_matrix(mat3 axes) {
+    mat3 m = axes / max(max3(abs(axes[0]) + abs(axes[1]) + abs(axes[2])), 1e-36);
+    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return cofactors * (dot(cofactors[0], m[0]) < 0.0 ? -1.0 : 1.0);
+}
+
+#ifdef LINES
+// Core OpenGL has no wide lines, so a segment comes as a quad of no width, and is opened here.
+vec4 widen_line(inout vec3 position, vec3 other) {
+    // Cut the segment at the near plane, because an end behind the eye has no place on the screen.
+    float depth = dot(position, forward.xyz), other_depth = dot(other, forward.xyz), near = viewport.z;
+    if (depth < near && other_depth > near) position = mix(position, other, (near - depth) / (other_depth - depth));
+    if (other_depth < near && depth > near) other = mix(other, position, (near - other_depth) / (depth - other_depth));
+
+    vec4 clip = clip_from_relative * vec4(position, 1.0), other_clip = clip_from_relative * vec4(other, 1.0);
+    vec2 along = safe_normalize(vec3((other_clip.xy / other_clip.w - clip.xy / clip.w) * viewport.xy, 0.0)).xy;
+    clip.xy += vec2(-along.y, along.x) * in_line_end.w * mark_size / viewport.xy * clip.w;
+
+    // A line drawn on a surface should win against it, so it is tested as if half a pixel nearer.
+    float pixel = length(origin_from_pixel[1].xyz + ray_from_pixel[1].xyz * max(depth, near));
+    vec4 nearer = clip_from_relative * vec4(position - forward.xyz * 0.5 * pixel, 1.0);
+    if (max(depth, other_depth) > near && nearer.w > 0.0) clip.z = min(nearer.z / nearer.w, 1.0) * clip.w;
+    return clip;
+}
+#endif
+
+void main() {
+    int item = first_item + in_item;  // Ignored where the pose is a uniform.
+    Pose pose = item_pose(item);
+    vec3 position = relative_from_object(pose, in_position);
+#ifdef LINES
+    vec4 clip = widen_line(position, relative_from_object(pose, in_line_end.xyz));
+#else
+    vec4 clip = clip_from_relative * vec4(position, 1.0);
+#endif
+    clip.z -= depth_bias.x + depth_bias.y * clip.w;
+    gl_Position = clip;
+
+#ifdef POINTS
+    gl_PointSize = mark_size;
+#endif
+#ifdef NORMALS
+    v_normal = safe_normalize(normal_matrix(pose.axes) * in_normal);
+#endif
+#ifdef TANGENTS
+    v_tangent = vec4(safe_normalize(pose.axes * in_tangent.xyz), determinant(pose.axes) < 0.0 ? -in_tangent.w : in_tangent.w);
+#endif
+#ifdef COLORS
+    v_color = in_color;
+#endif
+#if UV_SETS > 0
+    v_uv = in_uv;
+#endif
+#ifndef PERSPECTIVE
+    v_depth = dot(position, forward.xyz);
+#endif
+#ifdef POSE_TABLE
+    v_item = item;
+#endif
+}

@@ -1,0 +1,106 @@
+"""Make everything in assets/: the studio environment, its filtered forms, and the split-sum table.
+
+Run it as `python -m tools.make_assets`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from renderer.gpu.context import open_context
+from renderer.gpu.textures import FloatTexture
+from renderer.maths.arrays import Array
+from renderer.pipeline.environment import irradiance_terms, specular_layers
+from renderer.pipeline.passes import Passes
+from renderer.resources import ASSETS
+from renderer.scene.framing import view_axes
+
+
+class Softbox(NamedTuple):
+    """A glowing rectangle. Angles are in degrees, and azimuth 0 is the front."""
+
+    azimuth: float
+    elevation: float
+    width: float
+    height: float
+    radiance: tuple[float, float, float]
+
+
+# The default camera stands at azimuth 30. The key is high on its left, so that the top, front and side
+# of a plain block get three different tones; the strips behind it pick out silhouettes.
+SOFTBOXES = (
+    Softbox(-22, 42, 44, 34, (7.6, 7.3, 6.8)),
+    Softbox(88, 16, 20, 50, (1.7, 1.85, 2.1)),
+    Softbox(158, 28, 15, 52, (5.0, 5.1, 5.4)),
+    Softbox(-112, 20, 15, 52, (3.6, 3.55, 3.5)),
+    Softbox(-150, 72, 50, 30, (1.7, 1.7, 1.7)),
+)
+ROOM = {-90: 0.30, -35: 0.26, -6: 0.15, 1: 0.13, 9: 0.30, 40: 0.36, 90: 0.40}
+"""Radiance by elevation. The floor glows so that undersides can be read, and metal has a dark horizon to mirror."""
+
+
+def smoothstep(edge: Array) -> Array:
+    t = np.clip(edge, 0, 1)
+    return np.asarray(t * t * (3 - 2 * t))
+
+
+def studio_radiance(height: int = 256) -> Array:
+    polar = np.pi * (np.arange(height)[:, None] + 0.5) / height
+    turn = 2 * np.pi * ((np.arange(2 * height) + 0.5) / (2 * height) - 0.5)
+    directions = np.stack(
+        np.broadcast_arrays(np.sin(polar) * np.cos(turn), np.cos(polar), np.sin(polar) * np.sin(turn)), -1
+    )
+    room = np.interp(90 - np.degrees(polar), list(ROOM), list(ROOM.values()))
+    radiance = room[..., None] * np.ones_like(directions)
+    for box in SOFTBOXES:
+        x, y, z = np.moveaxis(directions @ view_axes(np.array([0.0, 1.0, 0.0]), box.azimuth, box.elevation).T, -1, 0)
+        across, along = np.degrees(np.abs(np.arctan2(x, z))), np.degrees(np.abs(np.arctan2(y, z)))
+        inside = smoothstep((box.width / 2 - across) / 5 + 0.5) * smoothstep((box.height / 2 - along) / 5 + 0.5)
+        glow = 1.15 - 0.25 * ((2 * across / box.width) ** 2 + (2 * along / box.height) ** 2)
+        radiance += (inside * np.maximum(glow, 0))[..., None] * box.radiance
+    return np.asarray(radiance)
+
+
+def dfg_table(size: int = 32, samples: int = 8192) -> Array:
+    """(roughness, n.v, 2): the scale and bias that turn f0 into the albedo of one GGX bounce.
+
+    Visible normals are sampled, after Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical Caps".
+    """
+    table = np.empty((size, size, 2))
+    u, turn = (np.arange(samples) + 0.5) / samples, np.arange(samples) * np.pi * (3 - np.sqrt(5))
+    view_z = np.maximum(np.linspace(0, 1, size), 1e-3)[:, None]
+    view_x = np.sqrt(1 - view_z**2)
+    for row, roughness in zip(table, np.linspace(0, 1, size), strict=True):
+        alpha = max(roughness**2, 1e-4)
+        stretched_x, stretched_z = np.array([alpha * view_x, view_z]) / np.hypot(alpha * view_x, view_z)
+        z = (1 - u) * (1 + stretched_z) - stretched_z
+        ring = np.sqrt(1 - z * z)
+        half = np.array([alpha * (ring * np.cos(turn) + stretched_x), alpha * ring * np.sin(turn), z + stretched_z])
+        half /= np.linalg.norm(half, axis=0)
+        v_dot_h = half[0] * view_x + half[2] * view_z
+        light_z = np.maximum(2 * v_dot_h * half[2] - view_z, 1e-9)
+        view_term, light_term = (np.sqrt(alpha**2 * (1 / cosine**2 - 1) + 1) for cosine in (view_z, light_z))
+        unshadowed = (1 + view_term) / (view_term + light_term)
+        fresnel = (1 - v_dot_h) ** 5
+        row[:, 0], row[:, 1] = (unshadowed * (1 - fresnel)).mean(axis=1), (unshadowed * fresnel).mean(axis=1)
+    return table
+
+
+def main() -> None:
+    radiance = studio_radiance().astype(np.float32)
+    context = open_context("cpu")
+    with context.current():
+        passes, panorama = Passes(context), FloatTexture(context, radiance, panorama=True)
+        layers = specular_layers(context, passes.programs, passes.state, panorama, size=128, sample_count=2048)
+    arrays = {
+        "studio": radiance.astype(np.float16),
+        "studio_specular": layers[..., :3].astype(np.float16),
+        "studio_irradiance": irradiance_terms(radiance).astype(np.float32),
+        "dfg": dfg_table().astype(np.float32),
+    }
+    for name, array in arrays.items():
+        np.save(ASSETS / f"{name}.npy", array)
+
+
+if __name__ == "__main__":
+    main()
