@@ -1,0 +1,95 @@
+"""Speed, held by counters and never by the clock."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import renderer as rd
+from tests.picture.props import EVERYTHING, SIZE, scene_of, still_life
+
+CAMERA = rd.Camera.look_at((0.5, 1, 6))
+
+
+@pytest.fixture(scope="module")
+def gpu():
+    with rd.Renderer() as renderer:
+        yield renderer
+
+
+def work(gpu, scene, camera=CAMERA, **settings):
+    """What one frame adds to each counter."""
+    before = {name: getattr(gpu.counters, name) for name in ("draws", "triangles", "compiles", "uploaded_bytes")}
+    gpu.render(scene, camera, size=SIZE, **settings)
+    return SimpleNamespace(**{name: getattr(gpu.counters, name) - count for name, count in before.items()})
+
+
+def scattered(meshes):
+    scene = scene_of()
+    matrices = np.tile(np.eye(4), (len(meshes), 1, 1))
+    matrices[:, :3, 3] = np.random.default_rng(1).uniform(-1, 1, (len(meshes), 3))
+    scene.add_many(meshes, matrices)
+    return scene, matrices
+
+
+@pytest.mark.parametrize("background", ["transparent", "environment"])
+def test_an_unchanged_frame_compiles_and_uploads_nothing(gpu, background):
+    scene = still_life(1)
+    first, *later = (work(gpu, scene, outputs=EVERYTHING, background=background) for _ in range(3))
+    assert first.uploaded_bytes > 0
+    assert [(frame.compiles, frame.uploaded_bytes) for frame in later] == [(0, 0), (0, 0)]
+
+
+def test_moving_the_camera_or_the_nodes_sends_no_geometry(gpu):
+    scene, matrices = scattered([rd.sphere(0.3, 96), rd.sphere(0.2, 32), rd.torus()] * 3)
+    first = work(gpu, scene)
+    turned = work(gpu, scene, rd.Camera.look_at((4, 2, -3)))
+    scene.set_matrices(scene.nodes, matrices[::-1])
+    moved = work(gpu, scene)
+    assert first.uploaded_bytes > 100_000
+    assert turned.compiles == moved.compiles == 0
+    assert max(turned.uploaded_bytes, moved.uploaded_bytes) < 10_000
+
+
+def test_changing_a_colour_or_a_light_compiles_nothing_and_sends_no_geometry(gpu):
+    scene, _ = scattered([rd.sphere(0.3, 96), rd.PointLight((0, 3, 3))])
+    work(gpu, scene)
+    scene.nodes[0].mesh.material.base_color = "red"
+    scene.nodes[1].light.intensity = 5
+    frame = work(gpu, scene)
+    assert frame.compiles == 0
+    assert frame.uploaded_bytes < 20_000
+
+
+def test_updating_one_mesh_does_not_send_the_others(gpu):
+    scene, _ = scattered([rd.sphere(0.3, 256), rd.box()])
+    first = work(gpu, scene)
+    scene.nodes[1].mesh.update(positions=scene.nodes[1].mesh.positions * 2)
+    assert 0 < work(gpu, scene).uploaded_bytes < first.uploaded_bytes / 50
+
+
+@pytest.mark.parametrize("are_distinct", [False, True], ids=["one mesh", "a mesh and a material each"])
+def test_thousands_of_nodes_take_few_draws(gpu, are_distinct):
+    box, colors = rd.box(0.05), np.random.default_rng(2).random((2000, 3))
+    scene, _ = scattered([box.with_material(rd.Material(color)) if are_distinct else box for color in colors])
+    frame = work(gpu, scene)
+    assert frame.triangles >= 2000 * 12
+    assert frame.draws <= 6
+
+
+@pytest.mark.parametrize("segments", [8, 96], ids=["merged", "instanced"])
+def test_nodes_that_are_hidden_or_out_of_view_draw_no_triangles(gpu, segments):
+    ball = rd.sphere(0.5, segments, material=rd.Material(double_sided=False))
+    scene = scene_of(ball)
+    alone = work(gpu, scene)
+    for place in [(30, 0, 0), (-30, 0, 0), (0, 30, 0), (0, -30, 0), (0, 0, 30)]:
+        scene.add(ball, rd.translation(place))
+    scene.add(ball, visible=False)
+    assert len(ball.faces) <= work(gpu, scene).triangles == alone.triangles
+
+
+def test_a_closed_two_sided_mesh_is_drawn_once_when_it_is_seen_again(gpu):
+    ball = rd.sphere(1, 32)
+    scene = scene_of(ball)
+    work(gpu, scene)
+    assert work(gpu, scene).triangles < 1.1 * len(ball.faces)
