@@ -35,7 +35,7 @@ vec4 background() {
 #if defined(IMAGE_BACKGROUND)
     return texelFetch(backdrop, ivec2(gl_FragCoord.xy), 0);
 #elif defined(ENVIRONMENT_BACKGROUND)
-    vec3 direction = mat3(environment_from_world) * normalize(pixel_ray(gl_FragCoord.xy));
+    vec3 direction = environment_direction(normalize(pixel_ray(gl_FragCoord.xy)));
     return vec4(textureLod(backdrop, equirect_from_direction(direction), 0.0).rgb * ambient.w, 1.0);
 #else
     return background_color;
@@ -54,7 +54,7 @@ void main() {
 #endif
 #ifdef OUT_COLOR
 #ifdef ENVIRONMENT_BACKGROUND
-    behind.rgb = tone_map(behind.rgb * grading.x);
+    behind.rgb = tone_map(behind.rgb * EXPOSURE);
 #endif
     vec4 color = over(resolve(staged_color), behind);
     out_color = vec4(srgb_from_linear(min(color.rgb, 1.0)), color.a);

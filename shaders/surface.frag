@@ -24,14 +24,6 @@ layout(location = OUT_INSTANCE) out int out_instance;
 uniform float mark_size;
 uniform vec2 fragment_depth_bias;  // A share of the depth, and a number of pixels of its slope.
 
-float fragment_depth() {
-#ifdef PERSPECTIVE
-    return depth_from_w.x / gl_FragCoord.w + depth_from_w.y;
-#else
-    return v_depth;
-#endif
-}
-
 #ifdef POINTS
 // How much of this pixel the dot covers. The smallest dots stay square, or they could miss every pixel.
 float dot_coverage() {
@@ -40,20 +32,23 @@ float dot_coverage() {
 #endif
 
 void main() {
-#ifdef POSE_TABLE
-    int item = v_item;
+#ifdef PERSPECTIVE
+    float depth = 1.0 / gl_FragCoord.w;
+    vec3 to_eye = -normalize(v_position);
 #else
-    int item = 0;
+    float depth = v_depth;
+    vec3 to_eye = -ray_from_pixel[2].xyz;
 #endif
-    float depth = fragment_depth();
-    vec3 position = pixel_position(gl_FragCoord.xy, depth);
-    vec3 to_eye = -normalize(pixel_ray(gl_FragCoord.xy));
-    Surface surface = evaluate_surface(item, position, to_eye);
+    Surface surface = evaluate_surface(to_eye);
 
 #ifdef WRITE_DEPTH
     // Without clip control, the device's own depth is rounded about 0.5, which throws a float's range away.
     float biased = depth * (1.0 + fragment_depth_bias.x) + fwidth(depth) * fragment_depth_bias.y;
+#ifdef LINES
+    biased -= line_lift(depth);
+#endif
     gl_FragDepth = viewport.z / max(biased, viewport.z);
+    if (depth > viewport.w) discard;
 #endif
 #ifdef POINTS
     int covered_samples = int(dot_coverage() * SAMPLES + 0.5);
@@ -72,8 +67,8 @@ void main() {
 #endif
 
 #ifdef LIT
-    vec3 radiance = shade(surface, position, to_eye);
-    vec3 display = tone_map(radiance * grading.x);
+    vec3 radiance = shade(surface, v_position, to_eye);
+    vec3 display = tone_map(radiance * EXPOSURE);
 #else
     vec3 radiance = surface.base_color;
     vec3 display = clamp(radiance, 0.0, 1.0);
@@ -93,7 +88,9 @@ void main() {
 #ifdef OUT_NORMAL
     out_normal = vec4(surface.normal, 0.0);
 #endif
-#ifdef OUT_INSTANCE
-    out_instance = item_node_id(item);
+#if defined(OUT_INSTANCE) && defined(POSE_TABLE)
+    out_instance = v_node_id;
+#elif defined(OUT_INSTANCE)
+    out_instance = item_node_id(0);
 #endif
 }

@@ -18,6 +18,7 @@ layout(location = 6) in vec2 in_uv[UV_SETS];
 
 uniform int first_item;
 uniform float mark_size;  // A point's diameter or a line's width, in pixels.
+uniform float viewport_margin;
 uniform vec2 depth_bias;  // Taken from clip z: x, and y times w.
 
 invariant gl_Position;
@@ -47,9 +48,7 @@ vec4 widen_line(inout vec3 position, vec3 other) {
     vec2 along = safe_normalize(vec3((other_clip.xy / other_clip.w - clip.xy / clip.w) * viewport.xy, 0.0)).xy;
     clip.xy += vec2(-along.y, along.x) * in_line_end.w * mark_size / viewport.xy * clip.w;
 
-    // A line drawn on a surface should win against it, so it is tested as if half a pixel nearer.
-    float pixel = length(origin_from_pixel[1].xyz + ray_from_pixel[1].xyz * max(depth, near));
-    vec4 nearer = clip_from_relative * vec4(position - forward.xyz * 0.5 * pixel, 1.0);
+    vec4 nearer = clip_from_relative * vec4(position - forward.xyz * line_lift(clip.w), 1.0);
     if (max(depth, other_depth) > near && nearer.w > 0.0) clip.z = min(nearer.z / nearer.w, 1.0) * clip.w;
     return clip;
 }
@@ -64,12 +63,19 @@ void main() {
 #else
     vec4 clip = clip_from_relative * vec4(position, 1.0);
 #endif
+#ifdef WRITE_DEPTH
+    // Here z only clips, and only at the near plane: at such a range, rounding would put far things past the far one.
+    clip.z = 2.0 * viewport.z - clip.w * (1.0 - 1e-5);
+#else
     clip.z -= depth_bias.x + depth_bias.y * clip.w;
-    gl_Position = clip;
-
+#endif
 #ifdef POINTS
+    // OpenGL drops a point whose centre is outside the viewport, so points are drawn in a wider one.
+    clip.xy *= viewport.xy / (viewport.xy + 2.0 * viewport_margin);
     gl_PointSize = mark_size;
 #endif
+    gl_Position = clip;
+
 #ifdef NORMALS
     v_normal = safe_normalize(normal_matrix(pose.axes) * in_normal);
 #endif
@@ -78,6 +84,9 @@ void main() {
 #endif
 #ifdef COLORS
     v_color = in_color;
+#if SAMPLES > 1
+    v_color_weight = gl_VertexID < 0 ? 0.0 : 1.0;  // The linker would fold a constant into the fragment shader.
+#endif
 #endif
 #if UV_SETS > 0
     v_uv = in_uv;
@@ -85,7 +94,13 @@ void main() {
 #ifndef PERSPECTIVE
     v_depth = dot(position, forward.xyz);
 #endif
+    v_position = position;
+#ifdef MATERIAL_TABLE
+    v_base_color = material_texel(item, 0);
+    v_factors = material_texel(item, 1);
+    v_emissive = material_texel(item, 2);
+#endif
 #ifdef POSE_TABLE
-    v_item = item;
+    v_node_id = item_node_id(item);
 #endif
 }

@@ -10,7 +10,7 @@ import numpy as np
 from renderer.gpu.context import open_context
 from renderer.gpu.textures import FloatTexture
 from renderer.maths.arrays import Array
-from renderer.pipeline.environment import irradiance_terms, specular_layers
+from renderer.pipeline.environment import filter_environment
 from renderer.pipeline.passes import Passes
 from renderer.resources import ASSETS
 from renderer.scene.framing import view_axes
@@ -29,13 +29,13 @@ class Softbox(NamedTuple):
 # The default camera stands at azimuth 30. The key is high on its left, so that the top, front and side
 # of a plain block get three different tones; the strips behind it pick out silhouettes.
 SOFTBOXES = (
-    Softbox(-22, 42, 44, 34, (7.6, 7.3, 6.8)),
-    Softbox(88, 16, 20, 50, (1.7, 1.85, 2.1)),
-    Softbox(158, 28, 15, 52, (5.0, 5.1, 5.4)),
-    Softbox(-112, 20, 15, 52, (3.6, 3.55, 3.5)),
-    Softbox(-150, 72, 50, 30, (1.7, 1.7, 1.7)),
+    Softbox(-30, 44, 42, 34, (8.6, 8.25, 7.7)),
+    Softbox(86, 14, 18, 50, (1.75, 1.9, 2.15)),
+    Softbox(160, 26, 14, 52, (5.6, 5.7, 6.0)),
+    Softbox(-112, 18, 14, 52, (3.8, 3.75, 3.7)),
+    Softbox(-150, 72, 50, 26, (1.2, 1.2, 1.2)),
 )
-ROOM = {-90: 0.30, -35: 0.26, -6: 0.15, 1: 0.13, 9: 0.30, 40: 0.36, 90: 0.40}
+ROOM = {-90: 0.16, -40: 0.27, -16: 0.2, -3: 0.07, 2: 0.09, 10: 0.3, 35: 0.26, 90: 0.2}
 """Radiance by elevation. The floor glows so that undersides can be read, and metal has a dark horizon to mirror."""
 
 
@@ -91,11 +91,13 @@ def main() -> None:
     context = open_context("cpu")
     with context.current():
         passes, panorama = Passes(context), FloatTexture(context, radiance, panorama=True)
-        layers = specular_layers(context, passes.programs, passes.state, panorama, size=128, sample_count=2048)
-    arrays = {
+        specular, diffuse = filter_environment(
+            context, passes.programs, passes.state, panorama, size=129, sample_count=2048
+        )
+    arrays: dict[str, Array] = {
         "studio": radiance.astype(np.float16),
-        "studio_specular": layers[..., :3].astype(np.float16),
-        "studio_irradiance": irradiance_terms(radiance).astype(np.float32),
+        "studio_specular": specular.astype(np.float16),
+        "studio_diffuse": diffuse.astype(np.float16),
         "dfg": dfg_table().astype(np.float32),
     }
     for name, array in arrays.items():

@@ -7,7 +7,7 @@ import ctypes
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ctypes import c_void_p
 from functools import cache
 from typing import Any, NamedTuple
@@ -61,23 +61,23 @@ def _loaded_glx() -> WindowSystem:
 
 
 @contextmanager
-def borrowed_thread() -> Iterator[None]:
-    """Starts with no context current, and ends with the one that was."""
-    system = own_system()
-    before = system.current()
-    if before is None and USES_EGL:
+def borrowed_thread(binding: Binding | None) -> Iterator[bool]:
+    """Make `binding` current, or no context at all, until the block ends. Yields whether that worked."""
+    system = own = own_system()
+    before = own.current()
+    is_bound = binding is not None and own.bind(binding)
+    if not is_bound and before is None and USES_EGL:
         # libglvnd refuses an EGL context while a GLX one, such as the program's own window, is current.
-        try:
+        with suppress(OSError):
             system = _loaded_glx()
             before = system.current()
-        except OSError:
-            pass
-    if before is not None:
+    if not is_bound and before is not None:
         system.unbind(before)
+        is_bound = binding is not None and own.bind(binding)
     try:
-        yield
+        yield is_bound
     finally:
-        if (ours := own_system().current()) is not None:
-            own_system().unbind(ours)
+        if (ours := own.current()) is not None:
+            own.unbind(ours)
         if before is not None:
             system.bind(before)

@@ -16,6 +16,7 @@ from renderer.gpu.binding import borrowed_thread, own_system
 from renderer.gpu.devices import Device
 
 _SOFTWARE_RENDERERS = re.compile("llvmpipe|softpipe|swrast|software|basic render", re.IGNORECASE)
+_SOFTWARE_PORTION = 16_384
 _opening = threading.Lock()
 _first_process: int | None = None
 _has_reported_unused_gpu = False
@@ -38,7 +39,8 @@ class Context:
         self.counters = Counters()
         self._lock = threading.RLock()
         self._process = os.getpid()
-        with borrowed_thread():
+        self._unflushed = 0
+        with borrowed_thread(None):
             self.mgl = _create(device)
             self._binding = own_system().current()
             if self._binding is None:
@@ -49,6 +51,8 @@ class Context:
             self.renderer_name: str = info["GL_RENDERER"]
             self.version: str = info["GL_VERSION"]
             self.is_software = bool(_SOFTWARE_RENDERERS.search(self.renderer_name))
+            self.portion = _SOFTWARE_PORTION if self.is_software else 2**29
+            """The most elements that one GL call should draw."""
             self.max_size: int = min(info["GL_MAX_TEXTURE_SIZE"], info["GL_MAX_RENDERBUFFER_SIZE"])
             self.max_samples: int = min(info["GL_MAX_SAMPLES"], info["GL_MAX_COLOR_TEXTURE_SAMPLES"])
             self.max_point_size: float = info["GL_POINT_SIZE_RANGE"][1]
@@ -61,10 +65,10 @@ class Context:
     def current(self) -> Iterator[None]:
         """Borrow this thread for GL calls. Afterwards dropped objects are freed, and a GL error is raised."""
         _refuse_if_forked()
-        with self._lock, borrowed_thread():
+        with self._lock, borrowed_thread(self._binding) as is_current:
             if self._binding is None:
                 raise DeviceError("this renderer is closed")
-            if not own_system().bind(self._binding):
+            if not is_current:
                 raise DeviceError(f"the context on {self.renderer_name} could not be made current")
             try:
                 yield
@@ -77,13 +81,27 @@ class Context:
                 cause = "ran out of memory" if failure == "GL_OUT_OF_MEMORY" else f"reported {failure}"
                 raise DeviceError(f"{self.renderer_name} {cause}")
 
+    def submitted(self, elements: int) -> None:
+        """Note a draw call, and start the device on what it has once that is a portion.
+
+        A software device sets up triangles on the calling thread, and fills them on others only after a
+        flush. Flushing as it goes lets the two overlap, and keeps the queued triangles in cache.
+        """
+        self._unflushed += elements
+        if self._unflushed > self.portion // 2:
+            self.flush()
+
+    def flush(self) -> None:
+        self._unflushed = 0
+        self.gl.glFlush()
+
     def close(self) -> None:
         if self._process != os.getpid():
             return  # In a forked child the driver's threads are gone, and any call would wait for them for ever.
         with self._lock:
             if self._binding is not None:
-                with borrowed_thread():
-                    if own_system().bind(self._binding):
+                with borrowed_thread(self._binding) as is_current:
+                    if is_current:
                         self.mgl.gc()
                     self.mgl.release()
                 self._binding = None

@@ -51,7 +51,7 @@ def list_devices() -> list[EglDevice]:
     query_string = _extension_function("eglQueryDeviceStringEXT", c_char_p, c_void_p, c_int)
     query_number = _extension_function("eglQueryDeviceAttribEXT", c_uint, c_void_p, c_int, POINTER(c_ssize_t))
 
-    def describe(index: int, handle: int) -> EglDevice:
+    def describe(index: int, handle: int | None) -> EglDevice:
         def text(key: int) -> str:
             return str((query_string(handle, key) or b"").decode(errors="replace"))
 

@@ -27,6 +27,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glVertexAttribDivisor": (c_uint, c_uint),
     "glVertexAttribIPointer": (c_uint, c_int, c_uint, c_int, c_void_p),
     "glVertexAttribPointer": (c_uint, c_int, c_uint, c_uint, c_int, c_void_p),
+    "glViewport": (c_int, c_int, c_int, c_int),
 }
 
 ARRAY_BUFFER = 0x8892

@@ -1,6 +1,7 @@
 """Vertex and index buffers, and the draw calls that read them."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import moderngl
@@ -12,7 +13,6 @@ from renderer.maths.arrays import Array
 
 _LOCATIONS = {"positions": 0, "normals": 1, "tangents": 2, "colors": 3, "items": 4, "line_ends": 5, "uv0": 6}
 """As in shaders/surface.vert. Further UV sets follow the first."""
-_INDEX_BYTES = 4
 
 
 class GeometryBuffers:
@@ -21,6 +21,7 @@ class GeometryBuffers:
     def __init__(self, context: Context, elements: Array, attributes: Mapping[str, Array]) -> None:
         self._context = context
         self._corners = elements.shape[1]
+        self._element_bytes = self._corners * elements.itemsize
         self._mode = moderngl.TRIANGLES if self._corners == 3 else moderngl.POINTS
         self._vertex_array = _VertexArray(context)
         self._buffers: dict[str, Any] = {}
@@ -30,39 +31,56 @@ class GeometryBuffers:
             context.counters.uploaded_bytes += values.nbytes
 
     def draw_ranges(self, starts: Array, counts: Array) -> None:
-        """Ranges of elements, in one call."""
-        offsets = np.multiply(starts, self._corners * _INDEX_BYTES, dtype=np.intp)
-        lengths = np.multiply(counts, self._corners, dtype=np.int32, casting="unsafe")
-        self._bind("elements")
-        self._context.gl.glMultiDrawElements(
-            self._mode, lengths.ctypes.data, functions.UNSIGNED_INT, offsets.ctypes.data, len(lengths)
-        )
-        self._count(int(counts.sum()))
+        """Ranges of elements, in the order given."""
+        self._draw("elements", starts, counts)
 
     def draw_instances(self, start: int, count: int, items: Array) -> None:
         """One range of elements, once for each item."""
-        self._write("instances", items.astype(np.int32))
-        self._draw("elements", start, count, len(items))
+        self._bind("elements", count * len(items))
+        step = max(1, self._context.portion // count)
+        for first in range(0, len(items), step):
+            portion = items[first : first + step]
+            self._write("instances", portion.astype(np.int32))
+            self._context.gl.glDrawElementsInstanced(
+                self._mode, count * self._corners, functions.UNSIGNED_INT, start * self._element_bytes, len(portion)
+            )
+            self._context.submitted(count * len(portion))
 
     def draw_in_order(self, order: Array, item: Array | None = None) -> None:
         """The elements with these numbers, in this order. `item` says which one instance they are."""
         if item is not None:
             self._write("instances", item.astype(np.int32))
         self._write("ordered elements", self._elements.take(order, axis=0))
-        self._draw("ordered elements", 0, len(order), 1)
+        self._draw("ordered elements", np.array([0]), np.array([len(order)]))
 
-    def _draw(self, indices: str, start: int, count: int, instances: int) -> None:
-        self._bind(indices)
-        self._context.gl.glDrawElementsInstanced(
-            self._mode, count * self._corners, functions.UNSIGNED_INT, start * self._corners * _INDEX_BYTES, instances
-        )
-        self._count(count * instances)
+    def _draw(self, indices: str, starts: Array, counts: Array) -> None:
+        ends = np.cumsum(counts)
+        total, step = int(ends[-1]), self._context.portion
+        self._bind(indices, total)
+        portions = [0, len(counts)]
+        if total > step:
+            # Laid end to end, the ranges are cut again wherever a portion ends.
+            limits = np.arange(step, total, step)
+            cuts = np.union1d(ends, limits)
+            owners = ends.searchsorted(cuts)
+            shifts = (starts + counts - ends).take(owners)
+            counts = np.diff(cuts, prepend=0)
+            starts, portions = cuts - counts + shifts, [0, *cuts.searchsorted(limits, "right").tolist(), len(cuts)]
+        offsets = (starts * self._element_bytes).astype(np.intp)
+        lengths = (counts * self._corners).astype(np.int32)
+        for done, (first, last) in enumerate(pairwise(portions)):
+            self._context.gl.glMultiDrawElements(
+                self._mode,
+                lengths[first:last].tobytes(),
+                functions.UNSIGNED_INT,
+                offsets[first:last].tobytes(),
+                last - first,
+            )
+            self._context.submitted(min(step, total - done * step))
 
-    def _bind(self, indices: str) -> None:
+    def _bind(self, indices: str, elements: int) -> None:
         self._vertex_array.bind()
         self._context.gl.glBindBuffer(functions.ELEMENT_ARRAY_BUFFER, self._buffers[indices].glo)
-
-    def _count(self, elements: int) -> None:
         self._context.counters.draws += 1
         self._context.counters.triangles += elements * (self._corners == 3)
 

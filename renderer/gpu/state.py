@@ -19,6 +19,8 @@ class PipelineState(NamedTuple):
     """Pushes the surface away by as much as its depth changes over this many pixels."""
     blend: bool = False
     """Premultiplied "over"."""
+    viewport: tuple[int, int, int, int] | None = None
+    """x, y, width and height. None is for a target that has just been bound, which covers itself."""
 
 
 class StateTracker:
@@ -31,8 +33,10 @@ class StateTracker:
         context.mgl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 
     def apply(self, state: PipelineState) -> None:
-        # moderngl rewrites the depth mask whenever a framebuffer is bound or made, so it is never taken on trust.
+        # moderngl rewrites these two whenever a framebuffer is bound, so they are never taken on trust.
         self._context.gl.glDepthMask(state.depth_write)
+        if state.viewport is not None:
+            self._context.gl.glViewport(*state.viewport)
         if state == self._state:
             return
         self._state, mgl = state, self._context.mgl

@@ -1,11 +1,12 @@
 """Axis-aligned boxes."""
 
+from itertools import product
+
 import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.maths.transforms import transform_points
 
-CORNER_SIGNS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], np.float64)
 _FOLD = 128
 
 
@@ -20,6 +21,10 @@ def bounds_of(points: Array) -> Array:
         points = np.concatenate([rows.min(axis=0).reshape(-1, 3), rows.max(axis=0).reshape(-1, 3), points[whole:]])
     columns = np.ascontiguousarray(points.T)
     return np.array([columns.min(axis=1), columns.max(axis=1)], np.float64)
+
+
+def box_corners(bounds: Array) -> Array:
+    return np.array(list(product(*bounds.T.tolist())))
 
 
 def transform_boxes(matrices: Array, centres: Array, extents: Array) -> tuple[Array, Array]:

@@ -14,12 +14,12 @@ Rgba: TypeAlias = tuple[float, float, float, float]
 
 def linear_from_srgb(encoded: ArrayLike) -> Array:
     values = np.asarray(encoded)
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4))
 
 
 def srgb_from_linear(linear: ArrayLike) -> Array:
     values = np.clip(linear, 0.0, 1.0)
-    return np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055)
+    return np.asarray(np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055))
 
 
 def channel_array(value: ArrayLike, name: str) -> Array:

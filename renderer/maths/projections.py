@@ -13,14 +13,29 @@ from renderer.maths.arrays import Array, Size
 
 
 def look_at(eye: Array, target: Array, up: Array) -> Array:
-    """view_from_world. Looking along `up` has no natural top, so -Z (or else +Y) is put there."""
-    distance = math.dist(eye.tolist(), target.tolist())
-    if distance == 0:
+    """view_from_world. Looking along `up` has no natural top, so -Z (or else +Y) is put there.
+
+    pyrr's own gives NaN in that case, and takes a tenth of a small frame's time.
+    """
+    if (eye == target).all():
         raise InputError("eye and target must differ")
-    forward = (target - eye) / distance
-    if abs(forward @ up) > 1 - 1e-12:
-        up = np.array([0.0, 0.0, -1.0] if abs(forward[2]) < 0.9 else [0.0, 1.0, 0.0])
-    return np.array(matrix44.create_look_at(eye, target, up, dtype=np.float64).T)
+    back = _unit((eye - target).tolist())
+    right = _cross(up.tolist(), back)
+    if math.hypot(*right) < 1e-6:
+        right = _cross([0, 0, -1] if abs(back[2]) < 0.9 else [0, 1, 0], back)
+    right = _unit(right)
+    matrix = np.array([[*right, 0], [*_cross(back, right), 0], [*back, 0], [0, 0, 0, 1]])
+    matrix[:3, 3] = matrix[:3, :3] @ -eye
+    return matrix
+
+
+def _unit(vector: list[float]) -> list[float]:
+    length = math.hypot(*vector)
+    return [component / length for component in vector]
+
+
+def _cross(a: list[float], b: list[float]) -> list[float]:
+    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 
 
 def perspective(yfov: float, aspect: float, near: float, far: float) -> Array:

@@ -22,7 +22,7 @@ def axis_vector(axis: str | ArrayLike, name: str) -> Array:
     letter = axis.lower().removeprefix("-").removeprefix("+")
     if letter not in _AXES:
         raise InputError(f"{name} must be a vector or one of x, y, z, -x, -y, -z, not {axis!r}")
-    return np.array(_AXES[letter]) * (-1.0 if axis.startswith("-") else 1.0) + 0.0
+    return np.array([-k if axis.startswith("-") else k for k in _AXES[letter]], np.float64)
 
 
 def translation(x: ArrayLike, y: float | None = None, z: float | None = None) -> Array:
@@ -39,7 +39,7 @@ def scaling(x: ArrayLike, y: float | None = None, z: float | None = None) -> Arr
 
 
 def rotation(axis: str | ArrayLike, degrees: str | ArrayLike) -> Array:
-    """A turn about an axis, anticlockwise when the axis points at the viewer. The arguments may come in either order."""
+    """A turn about an axis, anticlockwise when the axis points at the viewer. Either argument may be first."""
     if not isinstance(axis, str) and np.ndim(axis) == 0:
         axis, degrees = degrees, axis
     half = math.radians(number(degrees, "degrees")) / 2
@@ -63,9 +63,7 @@ def affine_matrices(value: ArrayLike, name: str, shape: tuple[int | None, ...] =
     """A float64 copy of one or many 4x4 matrices, which must end in the row (0, 0, 0, 1)."""
     matrices = float_array(value, name, shape)
     if np.abs(matrices[..., 3, :] - (0, 0, 0, 1)).max(initial=0) > 1e-5:
-        raise InputError(
-            f"{name} must end in the row (0, 0, 0, 1). Matrices act on column vectors: transpose one made for row vectors"
-        )
+        raise InputError(f"{name} must end in the row (0, 0, 0, 1). Transpose a matrix that was made for row vectors")
     matrices[..., 3, :] = (0, 0, 0, 1)
     return matrices
 
@@ -76,8 +74,9 @@ def transform_points(matrix: Array, points: Array) -> Array:
 
 
 def determinants(matrices: Array) -> Array:
-    """The determinants of the upper 3x3 parts. LAPACK takes ten times as long on many small matrices."""
-    (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(matrices[..., :3, :3], (-2, -1), (0, 1))
+    """The determinant of the upper 3x3 part of one matrix, or of each of N. LAPACK takes ten times as long."""
+    transposed = matrices[..., :3, :3].T
+    (a, b, c), (d, e, f), (g, h, i) = transposed.tolist() if matrices.ndim == 2 else transposed
     return np.asarray(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
 
 

@@ -22,15 +22,16 @@ from renderer.scene.material import MAPS
 # Of two coincident faces wound in opposite ways, the one that faces the camera wins. So back faces are
 # pushed away by a little more than rounding moves a surface: a share of the depth, and of its slope.
 _BACK_FACE_SHARE = 4e-6
-_BACK_FACE_PIXELS = 1 / 128
 _CLASSIC_DEPTH_STEP = 2.0**-21
 _NO_BIAS = np.zeros(2, np.float32)
-_FRAGMENT_BIAS = np.array([_BACK_FACE_SHARE, _BACK_FACE_PIXELS], np.float32)
 
 
 class SurfaceDrawer:
     def __init__(self, context: Context, programs: Programs, state: StateTracker) -> None:
         self._context, self._state = context, state
+        # Hardware takes depth from vertices that it has snapped to 1/256 of a pixel. llvmpipe uses the exact ones.
+        self._back_face_pixels = 1 / 1024 if context.is_software else 1 / 128
+        self._fragment_bias = np.array([_BACK_FACE_SHARE, self._back_face_pixels], np.float32)
         self._samplers = Samplers(context)
         self._program = lru_cache(4096)(
             lambda *key: programs.get("surface.vert", "surface.frag", surface_defines(*key))
@@ -46,22 +47,25 @@ class SurfaceDrawer:
             program: Program = self._program(look, kind, is_sorted, batch.item_count > 1, not batch.has_one_material)
             self._bind_records(scene, batch, program)
             self._bind_maps(scene, batch, program)
+            if look.corners == 1 and look.mark_size > self._context.max_point_size:
+                raise InputError(f"the points' size is over this device's limit of {self._context.max_point_size:g}")
+            margin = min(int(look.mark_size / 2 + 1), (self._context.max_size - max(view.size)) // 2) * (
+                look.corners == 1
+            )
             if look.mark_size:
-                if look.corners == 1 and look.mark_size > self._context.max_point_size:
-                    raise InputError(
-                        f"the points' size is over this device's limit of {self._context.max_point_size:g}"
-                    )
                 program.set("mark_size", np.array(look.mark_size, np.float32))
+                program.set("viewport_margin", np.array(margin, np.float32))
             program.set("depth_bias", self._back_face_bias(view, draw_list) if is_back else _NO_BIAS)
-            program.set("fragment_depth_bias", _FRAGMENT_BIAS if is_back else _NO_BIAS)
+            program.set("fragment_depth_bias", self._fragment_bias if is_back else _NO_BIAS)
             shows_both = look.corners < 3 or (is_sorted and look.is_two_sided)
             self._state.apply(
                 PipelineState(
                     cull=None if shows_both else "front" if is_back else "back",
                     clockwise=view.is_clockwise != draw.is_mirrored,
                     depth_write=not is_sorted,
-                    slope_bias=_BACK_FACE_PIXELS * is_back,
+                    slope_bias=self._back_face_pixels * is_back,
                     blend=is_sorted,
+                    viewport=(-margin, -margin, view.size[0] + 2 * margin, view.size[1] + 2 * margin),
                 )
             )
             program.use()

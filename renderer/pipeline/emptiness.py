@@ -24,11 +24,9 @@ def explain_empty(layout: Layout, poses: Poses, view: View) -> str:
             f"the scene is clipped: it lies at depths {nearest[in_frame].min():.4g} to {farthest[in_frame].max():.4g}, "
             f"and the near and far planes are at {view.near_limit:.4g} and {view.far_limit:.4g}"
         )
-    side = view.planes(margin=0)
-    pixels_per_unit = np.linalg.norm(side[2, :3] - side[3, :3]) / 2 * view.size[1] / 2
     diameters = 2 * np.linalg.norm(poses.extents[:, in_range], axis=0)
-    pixels = (pixels_per_unit * diameters / [view.clip_w(depth) for depth in farthest[in_range]]).max()
-    if pixels < 2:
+    pixels = (diameters / view.pixel_height / [view.clip_w(depth) for depth in farthest[in_range]]).max()
+    if pixels < 2 and not layout.largest_mark:
         return (
             f"the scene is smaller than a pixel (about {pixels:.2g} across): move the camera closer, or check the units"
         )

@@ -14,14 +14,14 @@ from renderer.scene.graph import Scene
 from renderer.scene.lights import AmbientLight, DirectionalLight, Light, SpotLight
 
 MOST_LIGHTS = 256
-_HEADER_ROWS = 15
+_HEADER_ROWS = 6
 UNIFORM_BYTES = 16 * (_HEADER_ROWS + 3 * MOST_LIGHTS)
 
 
 class Lighting:
-    """The visible lights in world space. `irradiance_terms` are those of the scene's environment, if it has one."""
+    """The visible lights in world space."""
 
-    def __init__(self, scene: Scene, irradiance_terms: Array | None) -> None:
+    def __init__(self, scene: Scene, exposure: float) -> None:
         world, shown = scene.table.world()
         contents: list[Any] = scene.table.contents
         rows = [row for row in scene.table.rows_holding(Light) if shown[row]]
@@ -35,24 +35,29 @@ class Lighting:
         self._lights = np.array([_record(contents[row], world[row]) for row in directional + local]).reshape(-1, 3, 4)
 
         self._header = np.zeros((_HEADER_ROWS, 4))
-        if scene.environment is not None and irradiance_terms is not None:
+        self._header[:3, :3] = np.eye(3)
+        if scene.environment is not None:
             # The rows of world_from_environment are the columns of its inverse.
             self._header[:3, :3] = upright_basis(scene.up) @ rotation("y", scene.environment.rotation)[:3, :3]
-            self._header[4:13, :3] = irradiance_terms * scene.environment.intensity
-            self._header[13, 3] = scene.environment.intensity
-        for light in ambient:
-            self._header[[4, 13], :3] += _radiance(light)
-        surroundings = {"ENVIRONMENT": scene.environment is not None, "AMBIENT": bool(ambient)}
-        self.is_surrounded = any(surroundings.values())
+            self._header[4, 3] = scene.environment.intensity
+        self._header[4, :3] = sum(_radiance(light) for light in ambient)
+        self._header[5, 0] = exposure
+        self.is_surrounded = scene.environment is not None or bool(ambient)
+        flags = {
+            "ENVIRONMENT": scene.environment is not None,
+            "TURNED_ENVIRONMENT": (self._header[:3, :3] != np.eye(3)).any(),
+            "AMBIENT": bool(ambient),
+            "COLORED_LIGHTS": (self._lights[:, 2, 1:3] != self._lights[:, 2, :1]).any(),
+            "EXPOSED": exposure != 1,
+        }
         self.defines: Defines = (
             ("DIRECTIONAL_LIGHTS", len(directional)),
             ("LOCAL_LIGHTS", len(local)),
-            *((name, 1) for name, present in surroundings.items() if present),
+            *((name, 1) for name, is_set in flags.items() if is_set),
         )
 
-    def uniforms(self, eye: Array, exposure: float) -> Array:
+    def uniforms(self, eye: Array) -> Array:
         block = np.concatenate([self._header, self._lights.reshape(-1, 4)])
-        block[_HEADER_ROWS - 1, 0] = exposure
         block[_HEADER_ROWS::3, :3] -= eye
         return block.astype(np.float32)
 

@@ -44,6 +44,7 @@ class Look(NamedTuple):
     normals: Literal["none", "made", "given"]
     is_two_sided: bool
     has_colors: bool
+    is_metallic: bool
     is_emissive: bool
     may_be_solid: bool
     """It blends, but some of its fragments may have alpha 1."""
@@ -91,6 +92,7 @@ def look_of(geometry: Geometry, material: Material) -> Look:
         "given" if geometry.normals is not None else "none" if is_mark else "made",
         material.double_sided and not is_mark,
         colors is not None,
+        material.metallic > 0,
         material.emissive != (0.0, 0.0, 0.0, 1.0),
         coverage == "blend" and not is_faded,
         maps,

@@ -90,7 +90,7 @@ class Passes:
                 stage = self._stage_colors(shot, view, draw_list, colors, samples)
         if is_staged:
             targets |= dict.fromkeys(colors, self._finish(shot, view, stage, colors, samples, lane))
-        self._context.gl.glFlush()
+        self._context.flush()
         return DrawnView(targets, counter)
 
     def _stage_colors(
@@ -114,6 +114,8 @@ class Passes:
         """Resolve the samples, and lay them over the background."""
         target = self._target(view.size, {name: _FORMATS[name] for name in colors}, 1, lane, depth=False)
         defines = output_defines(colors, samples, shot.settings.tone_mapping) | shot.backdrop.defines
+        if not shot.backdrop.is_plain:
+            defines |= dict(shot.lighting.defines)
         program = self.programs.get("fullscreen.vert", "finish.frag", tuple(defines.items()))
         target.use()
         for name in colors:
@@ -125,10 +127,11 @@ class Passes:
 
     def _bind_view(self, shot: Shot, view: View, draw_list: DrawList) -> None:
         self._view_block.write(view.uniforms(draw_list.near, draw_list.far, self._context.has_clip_control))
-        self._lighting_block.write(shot.lighting.uniforms(view.eye, shot.settings.exposure))
+        self._lighting_block.write(shot.lighting.uniforms(view.eye))
         if shot.lighting.is_surrounded:
             self._dfg_table.bind(SLOTS["dfg_table"])
         if shot.environment is not None:
+            shot.environment.diffuse.bind(SLOTS["diffuse_environment"])
             shot.environment.specular.bind(SLOTS["specular_environment"])
 
     def _kind(

@@ -95,7 +95,7 @@ class Renderer:
         width, height = size = _frame_size(cameras, settings)
         if max(size) > self._context.max_size:
             raise InputError(f"size {width}x{height} is over this device's limit of {self._context.max_size} a side")
-        arrays = {
+        arrays: dict[str, Array] = {
             name: np.empty((len(cameras), height, width, *_ARRAYS[name][0]), _ARRAYS[name][1])
             for name in settings.outputs
         }
@@ -124,8 +124,8 @@ class Renderer:
             environment = self._environments[scene] = self._shared.get(
                 id(radiance), lambda: ResidentEnvironment(self._context, passes.programs, passes.state, radiance)
             )
-        terms = None if environment is None else environment.irradiance_terms
-        lighting = scene.table.derived("lighting", scene.revision, lambda: Lighting(scene, terms))
+        exposure = settings.exposure
+        lighting = scene.table.derived("lighting", (scene.revision, exposure), lambda: Lighting(scene, exposure))
         return Shot(
             resident, lighting, environment, Backdrop(self._context, settings.background, size, environment), settings
         )

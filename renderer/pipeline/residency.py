@@ -4,8 +4,8 @@ Scenes share whatever they can: a mesh or an image is uploaded once while any sc
 """
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
-from typing import Any, TypeVar
+from functools import cached_property, partial
+from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -19,7 +19,8 @@ from renderer.pipeline.layout import Batch, Layout, Piece
 from renderer.pipeline.looks import Map
 from renderer.pipeline.poses import Poses
 from renderer.pipeline.transparency import BlendOrder
-from renderer.pipeline.vertices import Vertices, merge_vertices, prepare_vertices
+from renderer.pipeline.vertices import Shape, Vertices, merge_vertices, prepare_vertices
+from renderer.scene.geometry import Mesh
 from renderer.scene.table import NodeTable
 
 Kept = TypeVar("Kept")
@@ -44,7 +45,6 @@ class Uploaded:
 
     def __init__(self, context: Context, vertices: Vertices) -> None:
         self._context, self.vertices = context, vertices
-        self.is_solid: bool | None = None
 
     @cached_property
     def buffers(self) -> GeometryBuffers:
@@ -61,9 +61,7 @@ class _Image:
         if max(pixels.shape[:2]) > context.max_size:
             from PIL import Image
 
-            warn(
-                f"a texture of {pixels.shape[1]}x{pixels.shape[0]} is reduced to the device's limit of {context.max_size}"
-            )
+            warn(f"a texture of {pixels.shape[1]}x{pixels.shape[0]} is reduced to the limit of {context.max_size}")
             size = min(pixels.shape[1], context.max_size), min(pixels.shape[0], context.max_size)
             pixels = np.stack([np.asarray(Image.fromarray(pixels[..., k]).resize(size)) for k in range(4)], axis=-1)
         self.texture = ImageTexture(context, pixels, srgb, mipmaps)
@@ -78,6 +76,7 @@ class ResidentScene:
         self.poses = Poses(table, self.layout)
         self._loaded: tuple[Layout, int] | None = None
         self._images: dict[Map, _Image] = {}
+        self._shapes: list[Shape] = []
         self._geometries: list[Uploaded | None] = []
         self._batches: dict[Batch, Uploaded] = {}
         self._tables: dict[str, RecordTexture] = {}
@@ -91,6 +90,10 @@ class ResidentScene:
         if self._loaded == (layout, layout.geometry_edits):
             return
         # Each new collection is whole before the old one goes, so whatever is in both stays on the device.
+        self._shapes = [
+            self._shared.get(geometry.shape_token, partial(Shape, geometry, anchor))
+            for geometry, anchor in zip(layout.geometries, layout.geometry_anchors, strict=True)
+        ]
         self._geometries = [self._geometry(pieces) if pieces else None for pieces in layout.pieces_of_geometry]
         self._batches = {batch: self._batch(batch) for batch in layout.batches}
         if self._loaded is None or self._loaded[0] is not layout:
@@ -120,31 +123,27 @@ class ResidentScene:
         if self._views_drawn == 2 and self._context.is_software and self.layout.is_two_sided.any():
             from renderer.maths.solids import are_solids
 
-            candidates = {
-                index: uploaded
-                for index, (uploaded, pieces) in enumerate(
-                    zip(self._geometries, self.layout.pieces_of_geometry, strict=True)
-                )
-                if uploaded and all(piece.look.coverage == "opaque" and piece.look.is_two_sided for piece in pieces)
-            }
-            if unknown := [uploaded for uploaded in candidates.values() if uploaded.is_solid is None]:
-                meshes = [
-                    (uploaded.vertices.attributes["positions"], uploaded.vertices.elements) for uploaded in unknown
-                ]
-                for uploaded, verdict in zip(unknown, are_solids(meshes).tolist(), strict=True):
-                    uploaded.is_solid = verdict
-            self._solids = np.zeros(len(self._geometries), bool)
-            self._solids[list(candidates)] = [uploaded.is_solid for uploaded in candidates.values()]
+            candidates = [
+                (index, self._shapes[index], pieces[0].geometry)
+                for index, pieces in enumerate(self.layout.pieces_of_geometry)
+                if pieces and all(piece.look.coverage == "opaque" and piece.look.is_two_sided for piece in pieces)
+            ]
+            if unknown := {shape: cast(Mesh, mesh).faces for _, shape, mesh in candidates if shape.is_solid is None}:
+                verdicts = are_solids([(shape.positions, faces) for shape, faces in unknown.items()])
+                for shape, verdict in zip(unknown, verdicts.tolist(), strict=True):
+                    shape.is_solid = verdict
+            self._solids = np.zeros(len(self._shapes), bool)
+            self._solids[[index for index, shape, _ in candidates if shape.is_solid]] = True
         return self._solids
 
     def _geometry(self, pieces: list[Piece]) -> Uploaded:
-        geometry, anchor = pieces[0].geometry, self.layout.geometry_anchors[pieces[0].geometry_index]
+        geometry, shape = pieces[0].geometry, self._shapes[pieces[0].geometry_index]
         mapped = [piece.look for piece in pieces if piece.look.maps]
         uv_sets = frozenset().union(*(look.uv_sets for look in mapped))
         tangent_uv_set = next((look.tangent_uv_set for look in mapped if look.tangent_uv_set is not None), None)
         return self._shared.get(
-            (geometry, geometry.revision, uv_sets, tangent_uv_set),
-            lambda: Uploaded(self._context, prepare_vertices(geometry, anchor, uv_sets, tangent_uv_set)),
+            (geometry.data_token, uv_sets, tangent_uv_set),
+            lambda: Uploaded(self._context, prepare_vertices(geometry, shape, uv_sets, tangent_uv_set)),
         )
 
     def _batch(self, batch: Batch) -> Uploaded:

@@ -7,6 +7,7 @@ _SAMPLERS = (
     "pose_table",
     "material_table",
     "dfg_table",
+    "diffuse_environment",
     "specular_environment",
     "backdrop",
     "staged_color",

@@ -54,6 +54,7 @@ def surface_defines(look: Look, kind: PassKind, blend: bool, pose_table: bool, m
         "TWO_SIDED": has_normals and look.is_two_sided,
         "TANGENTS": "normal" in maps,
         "COLORS": look.has_colors and reads_color,
+        "METALLIC": is_lit and look.is_metallic,
         "EMISSIVE": needed["emissive"],
         "PACKED_OCCLUSION": len(packed) == 2 and packed[0] == packed[1],
         "UV_TRANSFORMS": any(entry.texture.transform is not None for entry in maps.values()),

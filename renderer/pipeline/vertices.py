@@ -35,11 +35,24 @@ def anchors_of(bounds: Array) -> Array:
     return np.asarray(centres * is_far[..., None])
 
 
-def prepare_vertices(
-    geometry: Geometry, anchor: Array, uv_sets: frozenset[int], tangent_uv_set: int | None
-) -> Vertices:
+class Shape:
+    """What follows from a geometry's positions alone, and so outlasts a change of colours or UVs."""
+
+    def __init__(self, geometry: Geometry, anchor: Array) -> None:
+        moved = geometry.positions - anchor if anchor.any() else geometry.positions
+        self.positions = moved.astype(np.float32, copy=False)
+        self.is_solid: bool | None = None
+        self._made_normals: Attribute | None = None
+
+    def made_normals(self, mesh: Mesh) -> Attribute:
+        if self._made_normals is None:
+            self._made_normals = make_normals(self.positions, mesh.faces, mesh.crease_angle)
+        return self._made_normals
+
+
+def prepare_vertices(geometry: Geometry, shape: Shape, uv_sets: frozenset[int], tangent_uv_set: int | None) -> Vertices:
     """Missing normals are made, and so are tangents if a normal map reads `tangent_uv_set`."""
-    positions = (geometry.positions - anchor if anchor.any() else geometry.positions).astype(np.float32, copy=False)
+    positions = shape.positions
     given = {name: geometry.attribute(name) for name in ("normals", "colors", *(f"uv{index}" for index in uv_sets))}
     attributes: dict[str, Attribute] = {"positions": positions} | {n: a for n, a in given.items() if a is not None}
     if "colors" in attributes:
@@ -52,7 +65,7 @@ def prepare_vertices(
 
     faces = geometry.faces
     if _has_gaps(geometry.normals):
-        attributes["normals"] = _filled(geometry.normals, make_normals(positions, faces, geometry.crease_angle), faces)
+        attributes["normals"] = _filled(geometry.normals, shape.made_normals(geometry), faces)
     if tangent_uv_set is not None and geometry.tangents is not None:
         attributes["tangents"] = geometry.tangents
     faces, arrays = split_vertices(faces, len(positions), attributes)

@@ -8,7 +8,7 @@ from renderer.maths.arrays import Array, Size
 from renderer.maths.transforms import determinants
 from renderer.scene.camera import Camera
 
-UNIFORM_BYTES = 17 * 16
+UNIFORM_BYTES = 12 * 16
 _FLIP_Y = np.array([[1.0], [-1.0]])
 """The picture is drawn upside down, so that GL's first row is the image's top and no read-back needs flipping."""
 
@@ -26,13 +26,14 @@ class View:
         lens = camera.lens.clip_from_view(size)
         self.is_perspective = bool(lens[3, 2])
         lens = lens / (-lens[3, 2] * scale if self.is_perspective else lens[3, 3])
-        self._w_at_eye = float(lens[3, 3])
-        """Clip w is this, plus the depth if the camera has perspective."""
+        # Clip w is now the depth itself, or 1 for a parallel camera.
         self._clip_from_relative = np.zeros((4, 4))
         self._clip_from_relative[:, :3] = lens[:, :3] @ turn
         self._clip_from_relative[:, 3] = lens[:, 3]
         self._clip_from_relative[:2] *= _FLIP_Y
         self._clip_from_relative[2] = *self.forward.tolist(), 0
+        self.pixel_height = 2 / (size[1] * scale * math.hypot(*lens[1, :2].tolist()))
+        """In scene units, where clip w is 1."""
         self.is_clockwise = bool(determinants(self._clip_from_relative) > 0)
         """Whether the front of an unmirrored face runs clockwise on the screen."""
 
@@ -43,26 +44,24 @@ class View:
         return np.asarray(mixing @ self._clip_from_relative)
 
     def clip_w(self, depth: float) -> float:
-        return self._w_at_eye + depth * self.is_perspective
+        return depth if self.is_perspective else 1.0
 
     def uniforms(self, near: float, far: float, zero_to_one: bool) -> Array:
         """The View block of shaders/lib/view.glsl. Depth is reversed: it runs from 1 at `near` down to 0 or -1."""
         clip = self._clip_from_relative.copy()
-        unproject = np.linalg.inv(clip[:3, :3])
+        across, down, along = np.linalg.inv(clip[:3, :3]).T
         width, height = self.size
-        across = unproject[:, :2] @ ((2 / width, 0, -1), (0, 2 / height, -1))
-        ray, origin = across * self.is_perspective, across * self._w_at_eye
-        ray[:, 2] += unproject[:, 2]
-        origin[:, 2] -= unproject[:, :2] @ clip[:2, 3]
+        if self.is_perspective:
+            ray_columns = np.array([across * (2 / width), down * (2 / height), along - across - down])
+        else:
+            ray_columns = np.array([(0, 0, 0), (0, 0, 0), along / math.hypot(*along)])
         clip[2, 3] = -far
         clip[2] *= -self.clip_w(near) / (far - near)
         if not zero_to_one:
             clip[2] = 2 * clip[2] - clip[3]
 
         block = np.zeros((UNIFORM_BYTES // 16, 4), np.float32)
-        block[0:4], block[4:7, :3], block[8:11, :3] = clip.T, ray.T, origin.T
-        block[12, :3] = self.eye
-        block[13, :3] = self.eye - block[12, :3]
-        block[14, :3] = self.forward
-        block[15:] = (1, -self._w_at_eye, 0, 0), (width, height, near, far)
+        block[0:4], block[4:7, :3], block[8, :3] = clip.T, ray_columns, self.eye
+        block[9, :3] = self.eye - block[8, :3]
+        block[10:] = (*self.forward.tolist(), self.pixel_height), (width, height, near, far)
         return block

@@ -132,10 +132,11 @@ class Camera:
         matrix = float_array(clip_from_view, "clip_from_view", (4, 4))
         if np.linalg.det(matrix) == 0:
             raise InputError("clip_from_view is singular")
-        if matrix[2:, :2].any() or matrix[3, 2] > 0 or (matrix[3, 2] == 0 and matrix[3, 3] < 0):
+        is_perspective, is_parallel = matrix[3, 2] < 0 and not matrix[:2, 3].any(), matrix[3, 3] > 0
+        if matrix[2:, :2].any() or matrix[3, 2:].all() or not (is_perspective or is_parallel):
             raise InputError(
-                "clip_from_view must look down -Z with its clip planes square to that axis, so its last two rows "
-                "start with two zeros. Transpose a matrix that was made for row vectors"
+                "clip_from_view must look down -Z: its third row starts (0, 0), and its last is (0, 0, -1, 0) or "
+                "(0, 0, 0, 1). Transpose a matrix that was made for row vectors"
             )
         near, far = projections.clip_planes(matrix)
         if matrix[3, 2] and not 0 < near < math.inf:
@@ -194,7 +195,7 @@ class Camera:
         return self.world_from_view[:3, 3]
 
     def clip_from_view(self, size: Size | None = None, near: float | None = None, far: float | None = None) -> Array:
-        """The classic OpenGL projection. Planes that neither the call nor the camera gives are 0.1 and 1000 times that."""
+        """The classic OpenGL projection. Where neither call nor camera gives them, near is 0.1 and far is 100 or more."""
         near = _first_given(near, self.near, 0.1)
         far = _first_given(far, self.far, max(1000 * near, 100.0))
         return projections.with_clip_planes(self.lens.clip_from_view(self._size(size)), near, far)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.maths.bounds import CORNER_SIGNS
+from renderer.maths.bounds import box_corners
 from renderer.scene.geometry import Geometry
 from renderer.scene.table import NodeTable
 
@@ -24,10 +24,7 @@ def outline_points(table: NodeTable) -> Array:
     is_crowd = sum(len(geometry.positions) * len(rows) for geometry, rows in rows_of_geometry.items()) > _EXACT_VERTICES
     pieces = [np.zeros((3, 0))]
     for geometry, rows in rows_of_geometry.items():
-        if is_crowd and len(rows) > 1:
-            points = np.where(CORNER_SIGNS < 0, *geometry.bounds)
-        else:
-            points = geometry.drawn_positions()
+        points = box_corners(geometry.bounds) if is_crowd and len(rows) > 1 else geometry.drawn_positions()
         matrices = world[rows, :3]
         pieces.append(np.hstack(list(matrices[:, :, :3] @ points.T + matrices[:, :, 3:])))
     return pieces[1] if len(pieces) == 2 else np.hstack(pieces)

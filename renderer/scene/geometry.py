@@ -48,6 +48,8 @@ class Geometry(Revised):
         self._elements: Array | None = None
         self._parts: tuple[Part, ...] = ()
         self._bounds: Array | None = None
+        self.shape_token, self.data_token = object(), object()
+        """Replaced when the positions change, and when any array does. Copies with other materials share them."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r}, {len(self._positions)} vertices, {self.element_count} elements)"
@@ -123,10 +125,11 @@ class Geometry(Revised):
         kept = dict(self._attributes)
         if positions is not None:
             self._positions, self._bounds = _checked_positions(positions, len(self._positions)), None
+            self.shape_token = object()
             if self.corners_per_element == 3:
                 kept.pop("normals", None)
                 kept.pop("tangents", None)
-        self._attributes = kept | changed
+        self._attributes, self.data_token = kept | changed, object()
         self._mark_edited()
 
     def _checked_attributes(self, **given: AttributeLike | None) -> dict[str, Attribute]:

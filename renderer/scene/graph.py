@@ -116,7 +116,7 @@ class Scene:
         if isinstance(content, Scene):
             source, content = _copy_of_tree(content.table), None
             if len(source["contents"]) == 1 and source["visible"][0] and (source["matrices"] == _IDENTITY).all():
-                source, content = None, source["contents"][0]
+                content, source = source["contents"][0], None
         _check_content(content)
         # Everything is checked before anything changes, so a refused call leaves the scene as it was.
         checked_matrix = _IDENTITY if matrix is None else affine_matrices(matrix, "matrix")

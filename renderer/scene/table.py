@@ -54,7 +54,8 @@ class NodeTable:
         kept = self._derived.get(name)
         if kept is None or kept[0] != stamp:
             kept = self._derived[name] = stamp, compute()
-        return kept[1]  # type: ignore[no-any-return]
+        value: Derived = kept[1]
+        return value
 
     def checked_id(self, value: int) -> int:
         node_id = whole_number(value, "id", -(2**31))
@@ -159,7 +160,7 @@ class NodeTable:
 def tree_depths(parents: Array) -> Array:
     """How many ancestors each node has, by pointer doubling, so a chain of N nodes takes log N steps."""
     ancestors = parents.copy()
-    depths = (ancestors != NO_PARENT).astype(np.int64)
+    depths: Array = (ancestors != NO_PARENT).astype(np.int64)
     for _ in range(len(parents).bit_length() + 1):
         climbing = np.flatnonzero(ancestors != NO_PARENT)
         if len(climbing) == 0:

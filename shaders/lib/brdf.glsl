@@ -5,11 +5,11 @@
 const float DIELECTRIC_F0 = 0.04;
 
 // Walter et al. 2007, "Microfacet Models for Refraction through Rough Surfaces".
-float D_GGX(float n_dot_h, float alpha) {
+float D_GGX(float n_dot_h_squared, float alpha) {
     float alpha2 = alpha * alpha;
     // In this form the sum cannot round to zero at the peak of a sharp highlight.
-    float spread = max(1.0 - n_dot_h * n_dot_h, 0.0) + n_dot_h * n_dot_h * alpha2;
-    return alpha2 / (PI * spread * spread);
+    float spread = max(1.0 - n_dot_h_squared, 0.0) + n_dot_h_squared * alpha2;
+    return alpha2 / PI / (spread * spread);
 }
 
 // Heitz 2014, "Understanding the Masking-Shadowing Function": height-correlated G over 4 (n.l) (n.v).
@@ -34,9 +34,11 @@ float clamped_n_dot_v(vec3 n, vec3 v) {
 vec3 reflected_fraction(vec3 base_color, float metallic, float roughness, vec3 n, vec3 v, vec3 l) {
     // A perfect mirror would show a point of light on no pixel at all.
     float alpha = max(roughness * roughness, 0.002);
-    vec3 h = safe_normalize(l + v);
-    float n_dot_l = saturate(dot(n, l)), v_dot_h = saturate(dot(v, h));
-    float specular = D_GGX(saturate(dot(n, h)), alpha) * V_SmithGGXCorrelated(clamped_n_dot_v(n, v), n_dot_l, alpha);
+    // The half vector is (l + v) / |l + v|, and its two cosines follow without normalising it.
+    vec3 sum = l + v;
+    float length2 = max(dot(sum, sum), 1e-12), n_dot_sum = dot(n, sum);
+    float n_dot_l = saturate(dot(n, l)), v_dot_h = 0.5 * sqrt(length2);
+    float specular = D_GGX(n_dot_sum * n_dot_sum / length2, alpha) * V_SmithGGXCorrelated(clamped_n_dot_v(n, v), n_dot_l, alpha);
     float diffuse = (1.0 - metallic) * (1.0 - F_Schlick(vec3(DIELECTRIC_F0), v_dot_h).x) / PI;
     vec3 fresnel = F_Schlick(mix(vec3(DIELECTRIC_F0), base_color, metallic), v_dot_h);
     return (base_color * diffuse + fresnel * specular) * n_dot_l;

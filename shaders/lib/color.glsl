@@ -2,11 +2,11 @@
 
 #include "lib/maths.glsl"
 
-// The sRGB curve of IEC 61966-2-1. The power is a least-squares sum of roots, within 0.03 of a
+// The sRGB curve of IEC 61966-2-1. The power is a minimax fit in the square root, within 0.04 of a
 // byte's step: on a software device, three pow() calls cost as much as a whole light.
 vec3 srgb_from_linear(vec3 linear) {
-    vec3 root2 = sqrt(linear), root4 = sqrt(root2), root8 = sqrt(root4);
-    vec3 curve = 0.64569589 * root2 + 0.70844250 * root4 - 0.33536975 * root8 - 0.01880640 * linear;
+    vec3 root = sqrt(linear);
+    vec3 curve = (0.10980486 - 0.06799337 * linear + 0.98771938 * root) - 0.03677808 / (root + 0.24);
     return mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
 }
 
@@ -15,11 +15,13 @@ vec3 pbr_neutral(vec3 color) {
     const float F90 = 0.04, KNEE = 0.8 - F90, DESATURATION = 0.15;
     float least = min(color.r, min(color.g, color.b));
     color -= least < 2.0 * F90 ? least - least * least / (4.0 * F90) : F90;
-    // Below the knee, both steps that follow leave the colour as it is.
-    float peak = max(max3(color), KNEE);
-    float new_peak = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    float kept = 1.0 / (DESATURATION * (peak - new_peak) + 1.0);
-    return color * (kept * new_peak / peak) + new_peak * (1.0 - kept);
+    // Below the knee, what follows leaves the colour as it is. The compressed peak and the fade to
+    // white are brought over one denominator, which saves two divisions.
+    float peak = max(max3(color), KNEE), span = peak + 1.0 - 2.0 * KNEE;
+    float new_peak_spans = span - (1.0 - KNEE) * (1.0 - KNEE);
+    float widened = span + DESATURATION * (peak * span - new_peak_spans);
+    float scale = new_peak_spans / (widened * peak * span);
+    return (color * span + peak * (widened - span)) * scale;
 }
 
 // Stephen Hill's fit of the ACES reference and output transforms, with the customary gain of 1 / 0.6.
@@ -34,7 +36,7 @@ vec3 aces_fitted(vec3 color) {
 // Linear display values from 0 to 1.
 vec3 tone_map(vec3 radiance) {
     // Every curve is flat long before this, and the squares in them must not overflow.
-    radiance = min(radiance, 1e9);
+    radiance = min(radiance, 1e8);
 #if defined(TONE_MAPPING_NEUTRAL)
     radiance = pbr_neutral(radiance);
 #elif defined(TONE_MAPPING_ACES)

@@ -13,7 +13,7 @@ vec2 fold_octahedron(vec2 p) {
 
 // Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors". +Y is the middle.
 vec2 octahedral_from_direction(vec3 d) {
-    vec2 p = d.xz / (abs(d.x) + abs(d.y) + abs(d.z));
+    vec2 p = d.xz / (abs(d.x) + abs(d.y) + abs(d.z) + 1e-20);
     return (d.y < 0.0 ? fold_octahedron(p) : p) * 0.5 + 0.5;
 }
 

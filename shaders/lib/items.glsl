@@ -15,10 +15,12 @@ uniform ivec4 pose_record[4];
 
 #ifdef MATERIAL_TABLE
 uniform isampler2D material_table;
-#define MATERIAL_TEXEL(item, texel) intBitsToFloat(record_texel(material_table, item, texel))
+
+vec4 material_texel(int item, int texel) {
+    return intBitsToFloat(record_texel(material_table, item, texel));
+}
 #else
 uniform vec4 material_record[4];
-#define MATERIAL_TEXEL(item, texel) material_record[texel]
 #endif
 
 struct Pose {

@@ -26,11 +26,12 @@ uniform mat3x2 uv_transforms[5];
 #define MAP_UV(set, map) v_uv[set]
 #endif
 
-vec3 shading_normal(vec3 position, vec3 to_eye, float normal_scale) {
+vec3 shading_normal(vec3 to_eye, float normal_scale) {
 #ifndef NORMALS
     return to_eye;
 #else
-    vec3 normal = safe_normalize(v_normal);
+    // Where opposite normals cancel, the eye's direction stands in.
+    vec3 normal = dot(v_normal, v_normal) > 1e-30 ? normalize(v_normal) : to_eye;
     float side = 1.0;
 #if defined(POINTS) || defined(LINES)
     side = dot(normal, to_eye) < 0.0 ? -1.0 : 1.0;
@@ -38,7 +39,7 @@ vec3 shading_normal(vec3 position, vec3 to_eye, float normal_scale) {
     side = gl_FrontFacing ? 1.0 : -1.0;
 #ifdef GIVEN_NORMALS
     // Many files wind their faces against their normals. The threshold spares normals that were bent on purpose.
-    vec3 facing = safe_normalize(cross(safe_normalize(dFdx(position)), safe_normalize(dFdy(position))));
+    vec3 facing = safe_normalize(cross(safe_normalize(dFdx(v_position)), safe_normalize(dFdy(v_position))));
     if (side * dot(normal, facing) * sign(dot(facing, to_eye)) < -0.3) side = -side;
 #endif
 #endif
@@ -46,23 +47,32 @@ vec3 shading_normal(vec3 position, vec3 to_eye, float normal_scale) {
     vec3 tangent = safe_normalize(v_tangent.xyz - normal * dot(normal, v_tangent.xyz));
     vec3 bitangent = cross(normal, tangent) * (v_tangent.w < 0.0 ? -1.0 : 1.0);
     vec3 bump = texture(normal_map, MAP_UV(NORMAL_MAP, 2)).xyz * 2.0 - 1.0;
-    normal = safe_normalize(mat3(tangent, bitangent, normal) * vec3(bump.xy * normal_scale, bump.z));
+    normal = normalize(mat3(tangent, bitangent, normal) * vec3(bump.xy * normal_scale, bump.z == 0.0 ? 1e-9 : bump.z));
 #endif
-    return dot(normal, normal) < 0.5 ? to_eye : normal * side;
+    return normal * side;
 #endif
 }
 
-Surface evaluate_surface(int item, vec3 position, vec3 to_eye) {
-    vec4 color = MATERIAL_TEXEL(item, 0);
-    vec4 factors = MATERIAL_TEXEL(item, 1);  // Metallic, roughness, normal scale, occlusion strength.
-#ifdef COLORS
+Surface evaluate_surface(vec3 to_eye) {
+    // The factors are metallic, roughness, normal scale and occlusion strength. The alpha cutoff follows the emission.
+#ifdef MATERIAL_TABLE
+    vec4 color = v_base_color, factors = v_factors, emission = v_emissive;
+#else
+    vec4 color = material_record[0], factors = material_record[1], emission = material_record[2];
+#endif
+#ifndef METALLIC
+    factors.x = 0.0;
+#endif
+#if defined(COLORS) && SAMPLES > 1
+    color *= v_color / v_color_weight;
+#elif defined(COLORS)
     color *= v_color;
 #endif
 #ifdef BASE_COLOR_MAP
     color *= texture(base_color_map, MAP_UV(BASE_COLOR_MAP, 0));
 #endif
-    vec3 normal = shading_normal(position, to_eye, factors.z);
-    Surface surface = Surface(color.rgb, color.a, MATERIAL_TEXEL(item, 2).w, factors.x, factors.y, 1.0, vec3(0.0), normal);
+    vec3 normal = shading_normal(to_eye, factors.z);
+    Surface surface = Surface(color.rgb, color.a, emission.w, factors.x, factors.y, 1.0, vec3(0.0), normal);
 
 #ifdef METALLIC_ROUGHNESS_MAP
     vec3 packed_factors = texture(metallic_roughness_map, MAP_UV(METALLIC_ROUGHNESS_MAP, 1)).rgb;
@@ -75,7 +85,7 @@ Surface evaluate_surface(int item, vec3 position, vec3 to_eye) {
     surface.occlusion = mix(1.0, texture(occlusion_map, MAP_UV(OCCLUSION_MAP, 3)).r, factors.w);
 #endif
 #ifdef EMISSIVE
-    surface.emissive = MATERIAL_TEXEL(item, 2).rgb;
+    surface.emissive = emission.rgb;
 #endif
 #ifdef EMISSIVE_MAP
     surface.emissive *= texture(emissive_map, MAP_UV(EMISSIVE_MAP, 4)).rgb;

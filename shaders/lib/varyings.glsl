@@ -1,4 +1,4 @@
-// What the vertex stage hands to the fragment stage. A variant carries only what it uses.
+// What the vertex stage hands to the fragment stage. The linker drops whatever a variant does not read.
 // The including stage defines VARYING as `out` or `in`.
 
 #if SAMPLES > 1
@@ -8,6 +8,7 @@
 #define INSIDE
 #endif
 
+VARYING vec3 v_position;  // In relative space.
 #ifdef NORMALS
 INSIDE VARYING vec3 v_normal;
 #endif
@@ -16,6 +17,10 @@ INSIDE VARYING vec4 v_tangent;
 #endif
 #ifdef COLORS
 INSIDE VARYING vec4 v_color;
+#if SAMPLES > 1
+// Always 1. llvmpipe corrects centroid values for perspective with the centre's w, and dividing by this undoes that.
+INSIDE VARYING float v_color_weight;
+#endif
 #endif
 #if UV_SETS > 0
 VARYING vec2 v_uv[UV_SETS];
@@ -23,6 +28,9 @@ VARYING vec2 v_uv[UV_SETS];
 #ifndef PERSPECTIVE
 VARYING float v_depth;
 #endif
+#ifdef MATERIAL_TABLE
+flat VARYING vec4 v_base_color, v_factors, v_emissive;
+#endif
 #ifdef POSE_TABLE
-flat VARYING int v_item;
+flat VARYING int v_node_id;
 #endif
