@@ -27,7 +27,7 @@ uniform vec2 fragment_depth_bias;  // A share of the depth, and a number of pixe
 #ifdef POINTS
 // How much of this pixel the dot covers. The smallest dots stay square, or they could miss every pixel.
 float dot_coverage() {
-    return mark_size <= 2.0 ? 1.0 : saturate((0.5 - length(gl_PointCoord - 0.5)) * mark_size + 0.5);
+    return mark_size <= 2.0 ? 1.0 : saturate(0.5 * mark_size - distance(gl_FragCoord.xy, v_dot_centre) + 0.5);
 }
 #endif
 

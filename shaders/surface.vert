@@ -70,9 +70,10 @@ void main() {
     clip.z -= depth_bias.x + depth_bias.y * clip.w;
 #endif
 #ifdef POINTS
+    v_dot_centre = (clip.xy / clip.w * 0.5 + 0.5) * viewport.xy;
     // OpenGL drops a point whose centre is outside the viewport, so points are drawn in a wider one.
     clip.xy *= viewport.xy / (viewport.xy + 2.0 * viewport_margin);
-    gl_PointSize = mark_size;
+    gl_PointSize = mark_size + (SAMPLES > 1 && mark_size > 2.0 ? 2.0 : 0.0);  // Room for a soft rim.
 #endif
     gl_Position = clip;
 

@@ -16,7 +16,7 @@ from renderer.gpu.binding import borrowed_thread, own_system
 from renderer.gpu.devices import Device
 
 _SOFTWARE_RENDERERS = re.compile("llvmpipe|softpipe|swrast|software|basic render", re.IGNORECASE)
-_SOFTWARE_PORTION = 16_384
+_LEAST_PORTION, _MOST_PORTION = 4096, 16_384
 _opening = threading.Lock()
 _first_process: int | None = None
 _has_reported_unused_gpu = False
@@ -51,8 +51,6 @@ class Context:
             self.renderer_name: str = info["GL_RENDERER"]
             self.version: str = info["GL_VERSION"]
             self.is_software = bool(_SOFTWARE_RENDERERS.search(self.renderer_name))
-            self.portion = _SOFTWARE_PORTION if self.is_software else 2**29
-            """The most elements that one GL call should draw."""
             self.max_size: int = min(info["GL_MAX_TEXTURE_SIZE"], info["GL_MAX_RENDERBUFFER_SIZE"])
             self.max_samples: int = min(info["GL_MAX_SAMPLES"], info["GL_MAX_COLOR_TEXTURE_SAMPLES"])
             self.max_point_size: float = info["GL_POINT_SIZE_RANGE"][1]
@@ -81,14 +79,18 @@ class Context:
                 cause = "ran out of memory" if failure == "GL_OUT_OF_MEMORY" else f"reported {failure}"
                 raise DeviceError(f"{self.renderer_name} {cause}")
 
-    def submitted(self, elements: int) -> None:
-        """Note a draw call, and start the device on what it has once that is a portion.
+    def portion(self, elements: int) -> int:
+        """How many of a draw's elements each GL call should take.
 
         A software device sets up triangles on the calling thread, and fills them on others only after a
         flush. Flushing as it goes lets the two overlap, and keeps the queued triangles in cache.
         """
+        return min(max(-(-elements // 4), _LEAST_PORTION), _MOST_PORTION) if self.is_software else 2**29
+
+    def submitted(self, elements: int) -> None:
+        """Note a GL call, and start the device on what it has once that is worth a flush."""
         self._unflushed += elements
-        if self._unflushed > self.portion // 2:
+        if self.is_software and self._unflushed >= _LEAST_PORTION:
             self.flush()
 
     def flush(self) -> None:

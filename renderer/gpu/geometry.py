@@ -37,7 +37,7 @@ class GeometryBuffers:
     def draw_instances(self, start: int, count: int, items: Array) -> None:
         """One range of elements, once for each item."""
         self._bind("elements", count * len(items))
-        step = max(1, self._context.portion // count)
+        step = max(1, self._context.portion(count * len(items)) // count)
         for first in range(0, len(items), step):
             portion = items[first : first + step]
             self._write("instances", portion.astype(np.int32))
@@ -55,7 +55,8 @@ class GeometryBuffers:
 
     def _draw(self, indices: str, starts: Array, counts: Array) -> None:
         ends = np.cumsum(counts)
-        total, step = int(ends[-1]), self._context.portion
+        total = int(ends[-1])
+        step = self._context.portion(total)
         self._bind(indices, total)
         portions = [0, len(counts)]
         if total > step:

@@ -6,7 +6,7 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 
-_FACES_PER_CHUNK = 16384
+_FACES_PER_CHUNK = 8192
 """Few enough that a chunk's temporaries stay in the processor's cache."""
 
 

@@ -49,7 +49,7 @@ class SurfaceDrawer:
             self._bind_maps(scene, batch, program)
             if look.corners == 1 and look.mark_size > self._context.max_point_size:
                 raise InputError(f"the points' size is over this device's limit of {self._context.max_point_size:g}")
-            margin = min(int(look.mark_size / 2 + 1), (self._context.max_size - max(view.size)) // 2) * (
+            margin = min(int(look.mark_size / 2 + 2), (self._context.max_size - max(view.size)) // 2) * (
                 look.corners == 1
             )
             if look.mark_size:

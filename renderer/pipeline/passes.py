@@ -147,6 +147,7 @@ class Passes:
     ) -> Target:
         target = self._target(size, formats, samples, lane, depth=True)
         target.clear(values)
+        self._context.flush()  # A software device clears on other threads, while this one prepares the vertices.
         return target
 
     def _target(self, size: Size, formats: dict[str, Format], samples: int, lane: object, depth: bool) -> Target:

@@ -3,6 +3,7 @@
 Scenes share whatever they can: a mesh or an image is uploaded once while any scene still draws it.
 """
 
+import copy
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 from typing import Any, TypeVar, cast
@@ -41,10 +42,14 @@ class Shared:
 
 
 class Uploaded:
-    """Vertices, and their buffers once something has drawn them. Members of a merged batch need none of their own."""
+    """Vertices and their buffers, each made when it is first needed. What is never in view costs nothing."""
 
-    def __init__(self, context: Context, vertices: Vertices) -> None:
-        self._context, self.vertices = context, vertices
+    def __init__(self, context: Context, prepare: Callable[[], Vertices]) -> None:
+        self._context, self._prepare = context, prepare
+
+    @cached_property
+    def vertices(self) -> Vertices:
+        return self._prepare()
 
     @cached_property
     def buffers(self) -> GeometryBuffers:
@@ -141,21 +146,25 @@ class ResidentScene:
         mapped = [piece.look for piece in pieces if piece.look.maps]
         uv_sets = frozenset().union(*(look.uv_sets for look in mapped))
         tangent_uv_set = next((look.tangent_uv_set for look in mapped if look.tangent_uv_set is not None), None)
+        # The copy keeps today's arrays, whatever is done to the geometry before it first comes into view.
         return self._shared.get(
             (geometry.data_token, uv_sets, tangent_uv_set),
-            lambda: Uploaded(self._context, prepare_vertices(geometry, shape, uv_sets, tangent_uv_set)),
+            lambda: Uploaded(self._context, partial(prepare_vertices, copy.copy(geometry), shape, uv_sets, tangent_uv_set)),
         )
 
     def _batch(self, batch: Batch) -> Uploaded:
-        sources: list[Any] = [self._geometries[piece.geometry_index] for piece in batch.pieces]
-        if not batch.is_merged:
-            return sources[0]  # type: ignore[no-any-return]
         members = [
-            (source.vertices, piece.start, piece.count, len(piece.rows))
-            for source, piece in zip(sources, batch.pieces, strict=True)
+            (cast(Uploaded, self._geometries[piece.geometry_index]), piece.start, piece.count, len(piece.rows))
+            for piece in batch.pieces
         ]
+        if not batch.is_merged:
+            return members[0][0]
         names = batch.look.attributes
-        return self._shared.get((names, *members), lambda: Uploaded(self._context, merge_vertices(members, names)))
+
+        def merge() -> Vertices:
+            return merge_vertices([(source.vertices, start, count, copies) for source, start, count, copies in members], names)
+
+        return self._shared.get((names, *members), lambda: Uploaded(self._context, merge))
 
     def _image(self, entry: Map) -> _Image:
         pixels, form = entry.texture.pixels, (entry.name in _SRGB_MAPS, entry.texture.mip_filter is not None)

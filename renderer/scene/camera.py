@@ -195,7 +195,7 @@ class Camera:
         return self.world_from_view[:3, 3]
 
     def clip_from_view(self, size: Size | None = None, near: float | None = None, far: float | None = None) -> Array:
-        """The classic OpenGL projection. Where neither call nor camera gives them, near is 0.1 and far is 100 or more."""
+        """The classic OpenGL projection. Unless the call or the camera says, near is 0.1 and far 100 or more."""
         near = _first_given(near, self.near, 0.1)
         far = _first_given(far, self.far, max(1000 * near, 100.0))
         return projections.with_clip_planes(self.lens.clip_from_view(self._size(size)), near, far)

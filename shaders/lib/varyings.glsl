@@ -25,6 +25,9 @@ INSIDE VARYING float v_color_weight;
 #if UV_SETS > 0
 VARYING vec2 v_uv[UV_SETS];
 #endif
+#ifdef POINTS
+flat VARYING vec2 v_dot_centre;  // In pixels. llvmpipe shifts gl_PointCoord when it multisamples.
+#endif
 #ifndef PERSPECTIVE
 VARYING float v_depth;
 #endif
