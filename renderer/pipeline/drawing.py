@@ -22,6 +22,10 @@ from renderer.scene.material import MAPS
 # Of two coincident faces wound in opposite ways, the one that faces the camera wins. So back faces are
 # pushed away by a little more than rounding moves a surface: a share of the depth, and of its slope.
 _BACK_FACE_SHARE = 4e-6
+# Snapping to 1/256 of a pixel turns some slivers over. They must lose to the faces that they overlap,
+# or skipping a solid's back faces would change the picture. Coarse meshes have few, and keep the finer
+# bias where depth comes from unsnapped vertices, as on llvmpipe, so that their crossings stay exact.
+_BACK_FACE_PIXELS, _COARSE_BACK_FACE_PIXELS = 1 / 16, 1 / 1024
 _CLASSIC_DEPTH_STEP = 2.0**-21
 _NO_BIAS = np.zeros(2, np.float32)
 
@@ -29,9 +33,6 @@ _NO_BIAS = np.zeros(2, np.float32)
 class SurfaceDrawer:
     def __init__(self, context: Context, programs: Programs, state: StateTracker) -> None:
         self._context, self._state = context, state
-        # Hardware takes depth from vertices that it has snapped to 1/256 of a pixel. llvmpipe uses the exact ones.
-        self._back_face_pixels = 1 / 1024 if context.is_software else 1 / 128
-        self._fragment_bias = np.array([_BACK_FACE_SHARE, self._back_face_pixels], np.float32)
         self._samplers = Samplers(context)
         self._program = lru_cache(4096)(
             lambda *key: programs.get("surface.vert", "surface.frag", surface_defines(*key))
@@ -55,15 +56,17 @@ class SurfaceDrawer:
             if look.mark_size:
                 program.set("mark_size", np.array(look.mark_size, np.float32))
                 program.set("viewport_margin", np.array(margin, np.float32))
+            is_exact = batch.is_coarse and kind.samples == 1 and self._context.is_software
+            slope_bias = is_back * (_COARSE_BACK_FACE_PIXELS if is_exact else _BACK_FACE_PIXELS)
             program.set("depth_bias", self._back_face_bias(view, draw_list) if is_back else _NO_BIAS)
-            program.set("fragment_depth_bias", self._fragment_bias if is_back else _NO_BIAS)
+            program.set("fragment_depth_bias", np.array([is_back * _BACK_FACE_SHARE, slope_bias], np.float32))
             shows_both = look.corners < 3 or (is_sorted and look.is_two_sided)
             self._state.apply(
                 PipelineState(
                     cull=None if shows_both else "front" if is_back else "back",
                     clockwise=view.is_clockwise != draw.is_mirrored,
                     depth_write=not is_sorted,
-                    slope_bias=self._back_face_pixels * is_back,
+                    slope_bias=slope_bias,
                     blend=is_sorted,
                     viewport=(-margin, -margin, view.size[0] + 2 * margin, view.size[1] + 2 * margin),
                 )
@@ -113,4 +116,7 @@ def _submit(scene: ResidentScene, view: View, draw: Draw) -> None:
     elif is_instanced:
         vertices.buffers.draw_instances(batch.pieces[0].start, batch.pieces[0].count, items - batch.first_item)
     else:
-        vertices.buffers.draw_ranges(layout.starts.take(items), layout.counts.take(items))
+        trimmed = scene.shortcuts.ranges(batch, scene.poses, view, draw.faces == "back") if scene.shortcuts else None
+        starts, counts = trimmed or (layout.starts.take(items), layout.counts.take(items))
+        if len(starts):
+            vertices.buffers.draw_ranges(starts, counts)

@@ -6,6 +6,7 @@ geometry's own buffer, instanced if several nodes hold it.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ _MOST_MERGED_PER_PIECE = 16_384
 """Elements, over all of a piece's items. Past this, a draw of its own costs little beside the work in it."""
 _MOST_MERGED_PER_BATCH = 262_144
 """Elements. Adding a node rebuilds the batch that it joins, so this bounds that cost."""
+_MOST_IN_COARSE_PIECE = 1024
 _COVERAGE_ORDER = {"opaque": 0, "mask": 1, "blend": 2}
 
 
@@ -50,6 +52,10 @@ class Batch:
     @property
     def is_merged(self) -> bool:
         return len(self.pieces) > 1
+
+    @cached_property
+    def is_coarse(self) -> bool:
+        return all(piece.count <= _MOST_IN_COARSE_PIECE for piece in self.pieces)
 
 
 class Layout:
@@ -83,17 +89,21 @@ class Layout:
         self._geometry_revisions = [geometry.revision for geometry in self.geometries]
         self._material_revisions = [piece.material.revision for piece in pieces]
         self.geometry_edits = 0
+        self._bounds = np.array([geometry.bounds for geometry in self.geometries]).reshape(-1, 2, 3)
         self._measure_geometries()
         self._record_materials()
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def refreshed(self, table: NodeTable) -> "Layout":
-        """This layout with the latest edits taken in, or a new one if they change which items belong together."""
+    def refreshed(self, table: NodeTable) -> "tuple[Layout, list[int]]":
+        """This layout with the latest edits taken in, and which geometries they were to.
+
+        If the edits change which items belong together, it is a new layout instead.
+        """
         latest_edit = Revised.latest_edit
         if self.structure_revision == table.structure_revision and self._latest_edit == latest_edit:
-            return self
+            return self, []
         revisions = [geometry.revision for geometry in self.geometries]
         edited = _changed(revisions, self._geometry_revisions)
         material_revisions = [piece.material.revision for piece in self._pieces]
@@ -105,7 +115,7 @@ class Layout:
             or any(piece.look != look_of(piece.geometry, piece.material) for piece in repainted)
             or not all(self._has_same_pieces(index) for index in edited)
         ):
-            return Layout(table, restless.intersection(table.contents) if restless else restless)
+            return Layout(table, restless.intersection(table.contents) if restless else restless), []
         self._latest_edit, self._geometry_revisions, self._material_revisions = (
             latest_edit,
             revisions,
@@ -113,10 +123,11 @@ class Layout:
         )
         if edited:
             self.geometry_edits += 1
+            self._bounds[edited] = [self.geometries[index].bounds for index in edited]
             self._measure_geometries()
         if repainted:
             self._record_materials()
-        return self
+        return self, edited
 
     def _has_same_pieces(self, index: int) -> bool:
         old = self.pieces_of_geometry[index]
@@ -126,9 +137,8 @@ class Layout:
         ]
 
     def _measure_geometries(self) -> None:
-        bounds = np.array([geometry.bounds for geometry in self.geometries]).reshape(-1, 2, 3)
-        self.geometry_anchors = anchors_of(bounds)
-        lowest, highest = bounds[self.geometry_of_item].swapaxes(0, 1)
+        self.geometry_anchors = anchors_of(self._bounds)
+        lowest, highest = self._bounds[self.geometry_of_item].swapaxes(0, 1)
         self.centres, self.extents = (lowest + highest) / 2, (highest - lowest) / 2
         self.anchors = self.geometry_anchors[self.geometry_of_item]
 

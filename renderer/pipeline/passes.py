@@ -68,7 +68,11 @@ class Passes:
     def draw_view(self, shot: Shot, view: View, lane: int) -> DrawnView:
         """Views in lanes 0 and 1 share no target that is read back, so one can be read while the next is drawn."""
         scene, settings = shot.scene, shot.settings
-        draw_list = build_draw_list(scene.layout, scene.poses, view, scene.solids_for_next_view())
+        if scene.shortcuts:
+            scene.shortcuts.count_view()
+        draw_list = build_draw_list(
+            scene.layout, scene.poses, view, scene.shortcuts.is_solid if scene.shortcuts else None
+        )
         self._bind_view(shot, view, draw_list)
         colors = tuple(name for name in COLOR_OUTPUTS if name in settings.outputs)
         data = tuple(name for name in DATA_OUTPUTS if name in settings.outputs)

@@ -6,7 +6,7 @@ Scenes share whatever they can: a mesh or an image is uploaded once while any sc
 import copy
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -16,12 +16,12 @@ from renderer.gpu.context import Context
 from renderer.gpu.geometry import GeometryBuffers
 from renderer.gpu.textures import ImageTexture, RecordTexture
 from renderer.maths.arrays import Array
-from renderer.pipeline.layout import Batch, Layout, Piece
+from renderer.pipeline.layout import Batch, Layout
 from renderer.pipeline.looks import Map
 from renderer.pipeline.poses import Poses
+from renderer.pipeline.shortcuts import Shortcuts
 from renderer.pipeline.transparency import BlendOrder
 from renderer.pipeline.vertices import Shape, Vertices, merge_vertices, prepare_vertices
-from renderer.scene.geometry import Mesh
 from renderer.scene.table import NodeTable
 
 Kept = TypeVar("Kept")
@@ -79,32 +79,25 @@ class ResidentScene:
         self._context, self._shared, self._table = context, shared, table
         self.layout = Layout(table)
         self.poses = Poses(table, self.layout)
-        self._loaded: tuple[Layout, int] | None = None
-        self._images: dict[Map, _Image] = {}
-        self._shapes: list[Shape] = []
-        self._geometries: list[Uploaded | None] = []
-        self._batches: dict[Batch, Uploaded] = {}
-        self._tables: dict[str, RecordTexture] = {}
-        self._solids: Array | None = None
-        self._views_drawn = 0
+        self._load_layout()
 
     def refresh(self) -> None:
-        self.layout = layout = self.layout.refreshed(self._table)
+        layout, edited = self.layout.refreshed(self._table)
+        if layout is not self.layout:
+            self.layout = layout
+            self._load_layout()
+        elif edited:
+            for index in edited:
+                self._shapes[index] = self._shape(index)
+                self._geometries[index] = self._geometry(index)
+            # Geometry that is edited is never merged, so these batches are cheap to find again.
+            self._batches |= {
+                batch: self._batch(batch) for index in edited for batch in self._own_batches.get(index, ())
+            }
+            if self.shortcuts is not None:
+                self.shortcuts.forget(edited)
         if not self.poses.are_current(self._table, layout):
             self.poses = Poses(self._table, layout)
-        if self._loaded == (layout, layout.geometry_edits):
-            return
-        # Each new collection is whole before the old one goes, so whatever is in both stays on the device.
-        self._shapes = [
-            self._shared.get(geometry.shape_token, partial(Shape, geometry, anchor))
-            for geometry, anchor in zip(layout.geometries, layout.geometry_anchors, strict=True)
-        ]
-        self._geometries = [self._geometry(pieces) if pieces else None for pieces in layout.pieces_of_geometry]
-        self._batches = {batch: self._batch(batch) for batch in layout.batches}
-        if self._loaded is None or self._loaded[0] is not layout:
-            self._images = {entry: self._image(entry) for batch in layout.batches for entry in batch.look.maps}
-            self._tables = {}
-        self._loaded, self._solids, self._views_drawn = (layout, layout.geometry_edits), None, 0
 
     def vertices(self, batch: Batch) -> Uploaded:
         return self._batches[batch]
@@ -118,43 +111,43 @@ class ResidentScene:
         self._tables[name].hold(records)
         return self._tables[name]
 
-    def solids_for_next_view(self) -> Array | None:
-        """Which geometries hide their own back faces, once that is worth finding out.
+    def _load_layout(self) -> None:
+        """Each new collection is whole before the old one goes, so whatever is in both stays on the device."""
+        layout = self.layout
+        self._shapes = [self._shape(index) for index in range(len(layout.geometries))]
+        self._geometries = [self._geometry(index) for index in range(len(layout.geometries))]
+        self._batches = {batch: self._batch(batch) for batch in layout.batches}
+        self._images = {entry: self._image(entry) for batch in layout.batches for entry in batch.look.maps}
+        self._tables: dict[str, RecordTexture] = {}
+        self._own_batches: dict[int, list[Batch]] = {}
+        for batch in layout.batches:
+            self._own_batches.setdefault(batch.pieces[0].geometry_index, []).append(batch)
+        self.shortcuts = Shortcuts(layout, self._shapes) if self._context.is_software else None
 
-        It halves a software device's work, but takes as long as several frames. So a picture that is
-        drawn only once, a mesh that changes every frame, and a real GPU never pay for it.
-        """
-        self._views_drawn += 1
-        if self._views_drawn == 2 and self._context.is_software and self.layout.is_two_sided.any():
-            from renderer.maths.solids import are_solids
+    def _shape(self, index: int) -> Shape:
+        geometry = self.layout.geometries[index]
+        return self._shared.get(geometry.shape_token, lambda: Shape(geometry, self.layout.geometry_anchors[index]))
 
-            candidates = [
-                (index, self._shapes[index], pieces[0].geometry)
-                for index, pieces in enumerate(self.layout.pieces_of_geometry)
-                if pieces and all(piece.look.coverage == "opaque" and piece.look.is_two_sided for piece in pieces)
-            ]
-            if unknown := {shape: cast(Mesh, mesh).faces for _, shape, mesh in candidates if shape.is_solid is None}:
-                verdicts = are_solids([(shape.positions, faces) for shape, faces in unknown.items()])
-                for shape, verdict in zip(unknown, verdicts.tolist(), strict=True):
-                    shape.is_solid = verdict
-            self._solids = np.zeros(len(self._shapes), bool)
-            self._solids[[index for index, shape, _ in candidates if shape.is_solid]] = True
-        return self._solids
-
-    def _geometry(self, pieces: list[Piece]) -> Uploaded:
-        geometry, shape = pieces[0].geometry, self._shapes[pieces[0].geometry_index]
+    def _geometry(self, index: int) -> Uploaded:
+        geometry, shape, pieces = (
+            self.layout.geometries[index],
+            self._shapes[index],
+            self.layout.pieces_of_geometry[index],
+        )
         mapped = [piece.look for piece in pieces if piece.look.maps]
         uv_sets = frozenset().union(*(look.uv_sets for look in mapped))
         tangent_uv_set = next((look.tangent_uv_set for look in mapped if look.tangent_uv_set is not None), None)
         # The copy keeps today's arrays, whatever is done to the geometry before it first comes into view.
         return self._shared.get(
             (geometry.data_token, uv_sets, tangent_uv_set),
-            lambda: Uploaded(self._context, partial(prepare_vertices, copy.copy(geometry), shape, uv_sets, tangent_uv_set)),
+            lambda: Uploaded(
+                self._context, partial(prepare_vertices, copy.copy(geometry), shape, uv_sets, tangent_uv_set)
+            ),
         )
 
     def _batch(self, batch: Batch) -> Uploaded:
         members = [
-            (cast(Uploaded, self._geometries[piece.geometry_index]), piece.start, piece.count, len(piece.rows))
+            (self._geometries[piece.geometry_index], piece.start, piece.count, len(piece.rows))
             for piece in batch.pieces
         ]
         if not batch.is_merged:
@@ -162,7 +155,9 @@ class ResidentScene:
         names = batch.look.attributes
 
         def merge() -> Vertices:
-            return merge_vertices([(source.vertices, start, count, copies) for source, start, count, copies in members], names)
+            return merge_vertices(
+                [(source.vertices, start, count, copies) for source, start, count, copies in members], names
+            )
 
         return self._shared.get((names, *members), lambda: Uploaded(self._context, merge))
 

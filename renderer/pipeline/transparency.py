@@ -3,7 +3,6 @@
 import numpy as np
 
 from renderer.maths.arrays import Array, concatenated_ranges
-from renderer.maths.transforms import determinants
 from renderer.maths.triangles import cross, dot
 from renderer.pipeline.layout import Layout
 from renderer.pipeline.poses import Poses
@@ -28,19 +27,9 @@ class BlendOrder:
         """
         counts = layout.counts[items]
         elements = concatenated_ranges(layout.starts[items], counts)
-        axes = poses.axes[items]
-        x, y, z = axes.transpose(2, 1, 0)
-        to_eye = (view.eye - poses.places[items]).T if view.is_perspective else -view.forward[:, None]
-        # The eye in each object's space, in homogeneous form, by Cramer's rule so that a flattened matrix is harmless.
-        volumes = determinants(axes)
-        eyes = np.array([dot(cross(y, z), to_eye), dot(cross(z, x), to_eye), dot(cross(x, y), to_eye)]) * np.sign(
-            volumes
-        )
-        weights = np.abs(volumes) * view.is_perspective
-
-        heights = dot(self._normals.take(elements, axis=1), eyes.repeat(counts, axis=1))
-        is_back = heights < self._offsets.take(elements) * weights.repeat(counts)
-        forwards = (view.forward @ axes).T.astype(np.float32).repeat(counts, axis=1)
+        eyes = poses.eyes(view, items).repeat(counts, axis=1)
+        is_back = dot(self._normals.take(elements, axis=1), eyes) < self._offsets.take(elements) * eyes[3]
+        forwards = (view.forward @ poses.axes[items]).T.astype(np.float32).repeat(counts, axis=1)
         depths = dot(self._corners.take(elements, axis=2), forwards[:, None])
         order = np.argsort(-np.where(is_back, depths.max(axis=0), depths.min(axis=0)))
         if len(items) > 1:

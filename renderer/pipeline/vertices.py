@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from renderer.maths.arrays import Array
+from renderer.maths.clusters import Clusters
 from renderer.maths.colour import linear_from_srgb
 from renderer.maths.indexed import Indexed, at_corners, split_vertices
 from renderer.maths.normals import make_normals
@@ -41,7 +42,10 @@ class Shape:
     def __init__(self, geometry: Geometry, anchor: Array) -> None:
         moved = geometry.positions - anchor if anchor.any() else geometry.positions
         self.positions = moved.astype(np.float32, copy=False)
+        self.views = 0
         self.is_solid: bool | None = None
+        self.clusters: dict[tuple[int, int], Clusters] = {}
+        """These three are filled in by `shortcuts`."""
         self._made_normals: Attribute | None = None
 
     def made_normals(self, mesh: Mesh) -> Attribute:

@@ -105,9 +105,23 @@ def test_a_line_that_lies_in_a_surface_is_seen():
     scene = scene_of()
     scene.add(rd.plane(20), rd.translation(0, -1, 0))
     scene.add(rd.Lines(ends, size=2), rd.translation(0, -1, 0))
-    along, across = along_and_across(np.add(ends, (0, -1, 0)))
-    frame = rd.render(scene, CAMERA, size=SIZE, outputs=("instance",))
-    assert_everywhere(frame.instance[(along > 0.02) & (along < 0.98) & (across < 0.5)], 2)
+    # The line is lifted by two pixels, but by no more than a hundredth of the frame.
+    size = (301, 227)
+    frame = rd.render(scene, CAMERA, size=size, outputs=("instance",))
+    scene.nodes[0].visible = False
+    alone = rd.render(scene, CAMERA, size=size, outputs=("instance",)).instance == 2
+    # The lower edge of a wide line is truly under the floor, so take each column's top pixel.
+    columns = np.flatnonzero(alone.any(axis=0))[1:-1]
+    assert len(columns) > 100
+    assert_everywhere(frame.instance[alone.argmax(axis=0)[columns], columns], 2)
+    assert (frame.instance == 2).sum() > 0.75 * alone.sum()
+
+
+def test_a_line_just_behind_a_surface_is_hidden():
+    scene = scene_of()
+    scene.add(rd.plane(20), rd.translation(0, 0, -3) @ rd.rotation("x", 90))
+    scene.add(rd.Lines([(-1, 0, -3.1), (1, 0.5, -3.1)], size=6))
+    assert_everywhere(rd.render(scene, CAMERA, size=SIZE, outputs=("instance",)).instance, 1)
 
 
 def test_points_with_normals_are_lit():

@@ -1,0 +1,82 @@
+"""Facts about unchanging meshes that let a software device skip about half of their triangles.
+
+Finding them takes as long as several frames. So a picture that is drawn only once never pays for
+them, nor does a mesh that keeps changing, nor a real GPU, for which a triangle costs next to nothing.
+"""
+
+from collections.abc import Iterable
+from typing import cast
+
+import numpy as np
+
+from renderer.maths.arrays import Array
+from renderer.maths.clusters import Clusters
+from renderer.pipeline.layout import Batch, Layout
+from renderer.pipeline.poses import Poses
+from renderer.pipeline.vertices import Shape
+from renderer.pipeline.view import View
+from renderer.scene.geometry import Mesh
+
+_VIEWS_TO_SETTLE, _VIEWS_TO_SETTLE_AFTER_AN_EDIT = 2, 8
+_LEAST_CLUSTERED = 16_384
+"""Faces. Testing fewer would cost more in Python than it saves."""
+
+
+class Shortcuts:
+    def __init__(self, layout: Layout, shapes: list[Shape]) -> None:
+        self._layout, self._shapes = layout, shapes
+        self._unsettled: set[int] = set()
+        self.is_solid = np.zeros(len(shapes), bool)
+        """For each geometry, whether its back faces are hidden from anywhere outside it."""
+        self.forget(range(len(shapes)))
+
+    def forget(self, edited: Iterable[int]) -> None:
+        for index in edited:
+            self.is_solid[index] = False
+            if isinstance(self._layout.geometries[index], Mesh) and self._layout.pieces_of_geometry[index]:
+                self._unsettled.add(index)
+
+    def count_view(self) -> None:
+        settled = []
+        for index in self._unsettled:
+            self._shapes[index].views += 1
+            is_restless = self._layout.geometries[index] in self._layout.restless
+            if self._shapes[index].views >= (_VIEWS_TO_SETTLE_AFTER_AN_EDIT if is_restless else _VIEWS_TO_SETTLE):
+                settled.append(index)
+        self._unsettled.difference_update(settled)
+        self._find_solids(settled)
+
+    def ranges(self, batch: Batch, poses: Poses, view: View, is_back: bool) -> tuple[Array, Array] | None:
+        """The starts and counts of the faces worth drawing, where the batch is one item of a large, settled mesh."""
+        piece, item = batch.pieces[0], batch.first_item
+        if batch.item_count > 1 or piece.count < _LEAST_CLUSTERED or piece.geometry_index in self._unsettled:
+            return None
+        eye = poses.eyes(view, np.array([item]))[:, 0]
+        if not isinstance(piece.geometry, Mesh) or not eye.any():
+            return None
+        shape, span = self._shapes[piece.geometry_index], (piece.start, piece.count)
+        if span not in shape.clusters:
+            shape.clusters[span] = Clusters(shape.positions, piece.geometry.faces[piece.start :][: piece.count])
+        planes = view.planes(margin=1)
+        planes[:, 3] += planes[:, :3] @ (poses.places[item] - view.eye)
+        planes[:, :3] = planes[:, :3] @ poses.axes[item]
+        starts, counts = shape.clusters[span].ranges_in_view(eye, planes[:4], -1 if is_back else 1)
+        return starts + piece.start, counts
+
+    def _find_solids(self, indices: list[int]) -> None:
+        layout, shapes = self._layout, self._shapes
+        candidates = [
+            index
+            for index in indices
+            if all(p.look.coverage == "opaque" and p.look.is_two_sided for p in layout.pieces_of_geometry[index])
+        ]
+        if unknown := {
+            shapes[i]: cast(Mesh, layout.geometries[i]).faces for i in candidates if shapes[i].is_solid is None
+        }:
+            from renderer.maths.solids import are_solids
+
+            verdicts = are_solids([(shape.positions, faces) for shape, faces in unknown.items()])
+            for shape, verdict in zip(unknown, verdicts.tolist(), strict=True):
+                shape.is_solid = verdict
+        for index in candidates:
+            self.is_solid[index] = shapes[index].is_solid

@@ -1,0 +1,175 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import renderer as rd
+from renderer.cli import main
+from renderer.pipeline.settings import DECLARED
+from tests.processes import run_python
+
+WEDGE = "o wedge\nv 0 0 0\nv 2 0 0\nv 0 1 0\nv 0 0 3\nf 1 2 3\nf 1 3 4\nf 1 4 2\nf 2 4 3\n"
+SIZE = (61, 43)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_with_models(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "wedge.obj").write_text(WEDGE)
+    (tmp_path / "cut.ply").write_text("ply\nformat ascii 1.0\nelement vertex 3\n")
+    (tmp_path / "corner.bin").write_bytes(np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], np.float32).tobytes())
+    shot = {
+        "asset": {"version": "2.0"},
+        "nodes": [{"mesh": 0, "name": "\x1b[31mred"}, {"camera": 0, "translation": [0, 0, 4]}],
+        "cameras": [
+            {"name": "front", "type": "perspective", "perspective": {"yfov": 0.7, "znear": 1, "aspectRatio": 2}}
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "corner.bin", "byteLength": 36}],
+    }
+    (tmp_path / "shot.gltf").write_text(json.dumps(shot))
+
+
+def run(line):
+    return main(line.split())
+
+
+def pixels_of(path):
+    with Image.open(path) as image:
+        return np.asarray(image)
+
+
+def test_with_no_file_the_demo_is_drawn():
+    assert run("render -o new/demo.png --size 61x43") == 0
+    assert np.array_equal(pixels_of("new/demo.png"), rd.render(rd.demo_scene(), size=SIZE).color)
+
+
+@pytest.mark.parametrize(
+    ("flags", "camera", "settings"),
+    [
+        ("--samples 1 --background navy", None, {"samples": 1, "background": "navy"}),
+        ("--tone-mapping aces --exposure 2", None, {"tone_mapping": "aces", "exposure": 2}),
+        ("--shading unlit --quality fast", None, {"shading": "unlit"}),
+        ("--azimuth -70 --elevation 5", lambda scene: rd.Camera.frame(scene, SIZE, azimuth=-70, elevation=5), {}),
+        ("--orthographic", lambda scene: rd.Camera.frame(scene, SIZE, orthographic=True), {}),
+        ("--eye -3 4 5 --target 0 0 1 --yfov 50", lambda _: rd.Camera.look_at((-3, 4, 5), (0, 0, 1), yfov=50), {}),
+        ("--eye 1 1 6 --near 4.5", lambda _: rd.Camera.look_at((1, 1, 6), (1, 0.5, 1.5), yfov=30, near=4.5), {}),
+    ],
+)
+def test_flags_give_what_python_gives(flags, camera, settings):
+    scene = rd.load("wedge.obj")
+    assert run(f"render wedge.obj -o out.png --size 61x43 {flags}") == 0
+    assert np.array_equal(pixels_of("out.png"), rd.render(scene, camera and camera(scene), size=SIZE, **settings).color)
+
+
+def test_every_setting_is_a_flag(capsys):
+    with pytest.raises(SystemExit):
+        run("render --help")
+    text = capsys.readouterr().out
+    assert all(f"--{name.replace('_', '-')}" in text for name in DECLARED)
+
+
+def test_up_axis_stands_the_long_side_upright():
+    assert run("render wedge.obj -o y.png --size 64 --azimuth 90 --elevation 0") == 0
+    assert run("render wedge.obj -o z.png --size 64 --azimuth 90 --elevation 0 --up z") == 0
+    lying, standing = (np.ptp(np.argwhere(pixels_of(name)[..., 3]), axis=0) for name in ("y.png", "z.png"))
+    assert lying[1] > 2 * lying[0]
+    assert standing[0] > 2 * standing[1]
+
+
+@pytest.mark.parametrize("key", ["0", "front"])
+def test_a_files_own_camera_gives_the_view_and_its_shape(key):
+    assert run(f"render shot.gltf -o out.npz --camera {key} --outputs depth") == 0
+    with np.load("out.npz") as saved:
+        assert saved["depth"].shape == (512, 1024)
+        assert saved["depth"].max() == pytest.approx(4)
+
+
+def test_further_outputs_go_beside_a_picture_as_previews(capsys):
+    assert run("render wedge.obj -o out.png --size 20 --outputs depth,color") == 0
+    assert pixels_of("out.png").shape == pixels_of("out_depth.png").shape
+    assert "out_depth.png (a preview" in capsys.readouterr().out
+
+
+def test_an_orbit_is_numbered(tmp_path):
+    assert run("render wedge.obj -o turn/v.webp --size 20 --views 3") == 0
+    assert sorted(path.name for path in (tmp_path / "turn").iterdir()) == ["v_000.webp", "v_001.webp", "v_002.webp"]
+
+
+def test_a_background_image_gives_the_size_and_comes_back():
+    photo = np.random.default_rng(0).integers(0, 256, (30, 50, 3), np.uint8)
+    Image.fromarray(photo).save("photo.png")
+    assert run("render wedge.obj -o out.png --background photo.png") == 0
+    assert np.array_equal(pixels_of("out.png")[:, 0, :3], photo[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("", 2, "COMMAND"),
+        ("draw", 2, "invalid choice"),
+        ("render wedge.obj", 2, "-o"),
+        ("render wedge.obj -o out.bmp", 2, ".png"),
+        ("render wedge.obj -o out.png --size big", 2, "640x480"),
+        ("render wedge.obj -o out.png --size 0x5", 2, "width"),
+        ("render wedge.obj -o out.png --size 900000x900000", 2, "limit"),
+        ("render wedge.obj -o out.png --outputs colour", 2, "'color'"),
+        ("render wedge.obj -o out.png --background blurple", 2, "blurple"),
+        ("render wedge.obj -o out.png --exposure nan", 2, "exposure"),
+        ("render wedge.obj -o out.png --up w", 2, "up"),
+        ("render wedge.obj -o out.png --yfov 200", 2, "yfov"),
+        ("render wedge.obj -o out.png --near 5 --far 1", 2, "far"),
+        ("render wedge.obj -o out.png --target 0 0 0", 2, "--eye"),
+        ("render wedge.obj -o out.png --eye 1 1 1 --azimuth 4", 2, "--azimuth"),
+        ("render wedge.obj -o out.png --views 0", 2, "--views"),
+        ("render wedge.obj -o out.png --device tpu", 2, "tpu"),
+        ("render wedge.obj -o out.png --environment none --background environment", 2, "environment"),
+        ("render shot.gltf -o out.png --camera back", 2, "0 'front'"),
+        ("render wedge.obj -o out.png --device cuda:99", 1, "cuda:99"),
+        ("render wedge.obj -o out.png --environment gone.hdr", 1, "gone.hdr"),
+        ("render wedge.obj -o out.png --background gone.jpg", 1, "gone.jpg"),
+        ("render wedge.obj -o wedge.obj/out.png --size 8", 1, "out.png"),
+        ("render gone.glb -o out.png", 1, "gone.glb"),
+        ("render cut.ply -o out.png", 1, "cut.ply"),
+        ("info .", 1, "folder"),
+    ],
+)
+def test_a_mistake_gets_one_line(line, status, words, capsys, tmp_path):
+    assert run(line) == status
+    (message,) = capsys.readouterr().err.splitlines()
+    assert message.startswith("renderer: error: ")
+    assert words in message
+    assert not (tmp_path / "out.png").exists()
+
+
+def test_a_warning_is_one_line_and_the_picture_is_written(capsys):
+    assert run("render wedge.obj -o out.png --size 8 --eye 0 0 9 --target 0 0 20") == 0
+    (message,) = capsys.readouterr().err.splitlines()
+    assert message.startswith("renderer: warning: The frame is empty: the scene is behind the camera")
+    assert not pixels_of("out.png").any()
+
+
+def test_info_as_json(capsys):
+    assert run("info wedge.obj --json") == 0
+    summary = json.loads(capsys.readouterr().out)
+    assert (summary["triangles"], summary["vertices"], summary["points"]) == (4, 4, 0)
+    assert summary["bounds"] == [[0, 0, 0], [2, 1, 3]]
+    assert summary["instances"] == [{"id": 1, "name": "wedge"}]
+
+
+def test_info_keeps_names_from_driving_the_terminal(capsys):
+    assert run("info shot.gltf") == 0
+    text = capsys.readouterr().out
+    assert "\x1b" not in text
+    assert r"\x1b[31mred" in text
+    assert "front" in text
+
+
+def test_doctor_lists_devices_and_checks_a_frame():
+    result = run_python("-m", "renderer", "doctor")
+    assert result.returncode == 0, result.stderr
+    assert "Devices:" in result.stdout
+    assert "are right" in result.stdout

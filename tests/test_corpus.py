@@ -1,0 +1,48 @@
+"""Other people's files, from the folder that RENDERER_CORPUS names."""
+
+import os
+import re
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import renderer as rd
+
+CORPUS = Path(os.environ.get("RENDERER_CORPUS") or "/nonexistent")
+pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="RENDERER_CORPUS names no folder")
+
+SUFFIXES = {".gltf", ".glb", ".obj", ".ply", ".stl", ".off"}
+MODELS = sorted(path for path in CORPUS.rglob("*") if path.suffix.lower() in SUFFIXES) if CORPUS.is_dir() else []
+TRUE_REASONS = re.compile(r"requires .*(KHR|EXT)_|glTF 1\.0|UTF-16")
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: str(path.relative_to(CORPUS)))
+def test_a_model_is_framed_and_drawn_or_refused_by_name(path):
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", rd.RendererWarning)  # Many name textures that they do not come with.
+            scene = rd.load(path)
+    except rd.LoadError as error:
+        refusal = str(error)
+    else:
+        refusal = None
+    if refusal is not None:
+        assert path.name in refusal
+        assert TRUE_REASONS.search(refusal)
+        return
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        frame = rd.render(scene, size=(96, 72), samples=1, outputs=("hdr", "depth", "normal", "instance"))
+    if not any(node.mesh for node in scene.nodes):
+        assert "no geometry" in str(caught[-1].message)
+        return
+    covered = frame.instance != 0
+    assert (frame.hdr[..., 3] > 0).any()
+    assert not covered[[0, -1]].any()
+    assert not covered[:, [0, -1]].any()
+    assert np.isfinite(frame.hdr).all()
+    assert np.array_equal(frame.depth > 0, covered)
+    assert np.allclose(np.linalg.norm(frame.normal, axis=-1), covered, atol=1e-4)
+    assert set(np.unique(frame.instance[covered])) <= {node.id for node in scene.nodes}
