@@ -27,13 +27,15 @@ class Softbox(NamedTuple):
 
 
 # The default camera stands at azimuth 30. The key is high on its left, so that the top, front and side
-# of a plain block get three different tones; the strips behind it pick out silhouettes.
+# of a plain block get three different tones; the strips behind it pick out silhouettes, and a
+# card on the floor gives undersides form.
 SOFTBOXES = (
     Softbox(-30, 44, 42, 34, (8.6, 8.25, 7.7)),
     Softbox(86, 14, 18, 50, (1.75, 1.9, 2.15)),
     Softbox(160, 26, 14, 52, (5.6, 5.7, 6.0)),
     Softbox(-112, 18, 14, 52, (3.8, 3.75, 3.7)),
     Softbox(-150, 72, 50, 26, (1.2, 1.2, 1.2)),
+    Softbox(-40, -62, 60, 40, (0.85, 0.83, 0.8)),
 )
 ROOM = {-90: 0.16, -40: 0.27, -16: 0.2, -3: 0.07, 2: 0.09, 10: 0.3, 35: 0.26, 90: 0.2}
 """Radiance by elevation. The floor glows so that undersides can be read, and metal has a dark horizon to mirror."""

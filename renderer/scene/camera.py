@@ -133,7 +133,9 @@ class Camera:
         if np.linalg.det(matrix) == 0:
             raise InputError("clip_from_view is singular")
         is_perspective, is_parallel = matrix[3, 2] < 0 and not matrix[:2, 3].any(), matrix[3, 3] > 0
-        if matrix[2:, :2].any() or matrix[3, 2:].all() or not (is_perspective or is_parallel):
+        # Transposed, a perspective matrix is still one, but its -1 has moved to the last column.
+        is_transposed = is_perspective and matrix[2, 3] == -1 != matrix[3, 2]
+        if is_transposed or matrix[2:, :2].any() or matrix[3, 2:].all() or not (is_perspective or is_parallel):
             raise InputError(
                 "clip_from_view must look down -Z: its third row starts (0, 0), and its last is (0, 0, -1, 0) or "
                 "(0, 0, 0, 1). Transpose a matrix that was made for row vectors"
