@@ -31,7 +31,8 @@ void main() {
         float u = (float(i) + 0.5) / float(sample_count), turn = float(i) * PI * (3.0 - sqrt(5.0));
         float cosine = sqrt((1.0 - u) / (1.0 + (alpha * alpha - 1.0) * u)), sine = sqrt(max(1.0 - cosine * cosine, 0.0));
         vec3 l = reflect(vec3(0.0, 0.0, -1.0), vec3(sine * cos(turn), sine * sin(turn), cosine));
-        float solid_angle = max(4.0 / (D_GGX(cosine * cosine, alpha) * float(sample_count)), own_solid_angle);
+        // Four times the share is one level up, where neighbouring samples overlap and a sun leaves no blotches.
+        float solid_angle = max(4.0 * 4.0 / (D_GGX(cosine * cosine, alpha) * float(sample_count)), own_solid_angle);
         sum += vec4(radiance_over(world_from_lobe * l, solid_angle), 1.0) * max(l.z, 0.0);
     }
     out_radiance = sum / sum.a;

@@ -20,32 +20,29 @@ def make_normals(positions: Array, faces: Array, crease_angle: float) -> Array |
     their area, so that a narrow fillet does not bend the light on the flat face beside it.
     """
     columns = scaled_columns(positions)
-    face_normals, weights = np.empty((2, 3, len(faces)), np.float32)
     sums = np.zeros_like(columns)
-    chunks = list(face_chunks(faces))
-    for run, corners in chunks:
-        units, areas, angles = normals_and_angles(edges_of(columns, corners))
-        face_normals[:, run] = units
-        add_at(sums, corners, units[:, None] * np.multiply(angles, areas, out=weights[:, run]))
+    chunks = [(corners, *normals_and_angles(edges_of(columns, corners))) for _, corners in face_chunks(faces)]
     if crease_angle == 0:
-        return Indexed.per_element(face_normals.T)
+        return Indexed.per_element(normalised(np.hstack([normals for _, normals, _, _ in chunks])).T)
+    for corners, normals, _, angles in chunks:
+        add_at(sums, corners, normals[:, None] * angles)
     smooth = normalised(sums)
 
     # Faces that are all within half the angle of their mean have no crease between them. That settles most vertices.
     is_suspect = np.zeros(len(positions), bool)
     least_cosine = math.cos(math.radians(crease_angle / 2))
-    for run, corners in chunks:
-        strays = dot(smooth.take(corners, axis=1, mode="clip"), face_normals[:, None, run]) < least_cosine
+    for corners, normals, lengths, _ in chunks:
+        strays = dot(smooth.take(corners, axis=1, mode="clip"), normals[:, None]) < least_cosine * lengths
         if strays.any():
-            is_suspect[corners[strays & (weights[:, run] > 0)]] = True
+            is_suspect[corners[strays]] = True
     if not is_suspect.any():
         return smooth.T
 
     face, corner = np.divmod(np.flatnonzero(is_suspect.take(faces)), 3)
-    units = face_normals.take(face, axis=1)
-    fans, fan_count = _smooth_fans(faces, face, corner, units, math.cos(math.radians(crease_angle)))
+    normals = np.hstack([normals for _, normals, _, _ in chunks]).take(face, axis=1)
+    fans, fan_count = _smooth_fans(faces, face, corner, normalised(normals), math.cos(math.radians(crease_angle)))
     fan_sums = np.zeros((3, fan_count), np.float32)
-    add_at(fan_sums, fans, units * weights[corner, face])
+    add_at(fan_sums, fans, normals * np.hstack([angles for *_, angles in chunks])[corner, face])
     indices = faces.copy()
     indices[face, corner] = len(positions) + fans
     return Indexed(np.concatenate([smooth, normalised(fan_sums)], axis=1).T, indices)

@@ -48,11 +48,14 @@ def edges_of(columns: Array, corners: Array) -> Array:
 
 
 def normals_and_angles(edges: Array) -> tuple[Array, Array, Array]:
-    """Each face's unit normal (3, F), twice its area (F,), and the angles at its corners (3, F)."""
+    """Each face's normal (3, F); that normal's length, which is twice the area; and the corners' angles (3, F)."""
     normals = cross(edges[:, 0], edges[:, 1])
-    areas = np.sqrt(dot(normals, normals))
-    cosines = np.array([dot(edges[:, corner], edges[:, corner - 1]) for corner in range(3)])
-    return normals * (1 / np.maximum(areas, 1e-30)), areas, np.arctan2(areas, -cosines)
+    lengths = np.sqrt(dot(normals, normals))
+    angles = np.empty_like(normals)
+    for corner in (0, 1):
+        np.arctan2(lengths, -dot(edges[:, corner], edges[:, corner - 1]), out=angles[corner])
+    np.abs(np.float32(np.pi) - angles[0] - angles[1], out=angles[2])
+    return normals, lengths, angles
 
 
 def add_at(sums: Array, places: Array, vectors: Array) -> None:

@@ -48,10 +48,7 @@ class Batch:
     first_item: int
     item_count: int
     has_one_material: bool
-
-    @property
-    def is_merged(self) -> bool:
-        return len(self.pieces) > 1
+    is_merged: bool
 
     @cached_property
     def is_coarse(self) -> bool:
@@ -91,7 +88,8 @@ class Layout:
         self.geometry_edits = 0
         self._bounds = np.array([geometry.bounds for geometry in self.geometries]).reshape(-1, 2, 3)
         self._measure_geometries()
-        self._record_materials()
+        self._piece_records = material_records([piece.material for piece in pieces])
+        self.material_records: Array = self._piece_records.repeat(copies, axis=0)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -107,12 +105,14 @@ class Layout:
         revisions = [geometry.revision for geometry in self.geometries]
         edited = _changed(revisions, self._geometry_revisions)
         material_revisions = [piece.material.revision for piece in self._pieces]
-        repainted = [self._pieces[index] for index in _changed(material_revisions, self._material_revisions)]
+        repainted = _changed(material_revisions, self._material_revisions)
         restless = self.restless.union(self.geometries[index] for index in edited)
         if (
             self.structure_revision != table.structure_revision
             or len(restless) > len(self.restless)
-            or any(piece.look != look_of(piece.geometry, piece.material) for piece in repainted)
+            or any(
+                piece.look != look_of(piece.geometry, piece.material) for piece in (self._pieces[i] for i in repainted)
+            )
             or not all(self._has_same_pieces(index) for index in edited)
         ):
             return Layout(table, restless.intersection(table.contents) if restless else restless), []
@@ -126,7 +126,8 @@ class Layout:
             self._bounds[edited] = [self.geometries[index].bounds for index in edited]
             self._measure_geometries()
         if repainted:
-            self._record_materials()
+            self._piece_records[repainted] = material_records([self._pieces[index].material for index in repainted])
+            self.material_records = self._piece_records.repeat(self._copies, axis=0)
         return self, edited
 
     def _has_same_pieces(self, index: int) -> bool:
@@ -141,11 +142,6 @@ class Layout:
         lowest, highest = self._bounds[self.geometry_of_item].swapaxes(0, 1)
         self.centres, self.extents = (lowest + highest) / 2, (highest - lowest) / 2
         self.anchors = self.geometry_anchors[self.geometry_of_item]
-
-    def _record_materials(self) -> None:
-        self.material_records: Array = material_records([piece.material for piece in self._pieces]).repeat(
-            self._copies, 0
-        )
 
 
 def _changed(now: list[int], before: list[int]) -> list[int]:
@@ -182,20 +178,24 @@ def _batches(pieces: list[Piece], restless: frozenset[Geometry]) -> list[Batch]:
     batches: list[Batch] = []
     first_item = 0
     for look in sorted(by_look, key=lambda look: (_COVERAGE_ORDER[look.coverage], look[1:-1], len(look.maps))):
-        for group in _groups(by_look[look], restless):
-            item_count = sum(len(piece.rows) for piece in group)
-            batches.append(Batch(look, group, first_item, item_count, len({piece.material for piece in group}) == 1))
+        for group, may_merge in _groups(by_look[look], restless):
+            item_count, materials = sum(len(piece.rows) for piece in group), {piece.material for piece in group}
+            is_merged = may_merge and (item_count if look.coverage == "blend" else len(group)) > 1
+            batches.append(Batch(look, group, first_item, item_count, len(materials) == 1, is_merged))
             first_item += item_count
     return batches
 
 
-def _groups(pieces: list[Piece], restless: frozenset[Geometry]) -> list[list[Piece]]:
+def _groups(pieces: list[Piece], restless: frozenset[Geometry]) -> list[tuple[list[Piece], bool]]:
+    """Groups of pieces that look alike, and whether each may be merged."""
     alone: list[list[Piece]] = []
     merged: list[list[Piece]] = []
     room = 0
     for piece in pieces:
         size = piece.count * len(piece.rows)
-        if size > _MOST_MERGED_PER_PIECE or piece.geometry in restless:
+        # Blended instances would need a call each, to have their own order of triangles.
+        is_sorted = piece.look.coverage == "blend" and len(piece.rows) > 1
+        if size > (_MOST_MERGED_PER_BATCH if is_sorted else _MOST_MERGED_PER_PIECE) or piece.geometry in restless:
             alone.append([piece])
             continue
         if size > room:
@@ -203,4 +203,4 @@ def _groups(pieces: list[Piece], restless: frozenset[Geometry]) -> list[list[Pie
             room = _MOST_MERGED_PER_BATCH
         merged[-1].append(piece)
         room -= size
-    return alone + merged
+    return [(group, False) for group in alone] + [(group, True) for group in merged]

@@ -62,6 +62,15 @@ class Lighting:
         return block.astype(np.float32)
 
 
+def lighting_of(scene: Scene, exposure: float) -> Lighting:
+    """Worked out again only after a change that could affect it."""
+    table = scene.table
+    contents: list[Any] = table.contents
+    revisions = [contents[row].revision for row in table.rows_holding(Light)]
+    stamp = table.revision, revisions, scene.environment, scene.up.tobytes(), exposure
+    return table.derived("lighting", stamp, lambda: Lighting(scene, exposure))
+
+
 def _radiance(light: Any) -> Array:
     return np.asarray(linear_from_srgb(light.color[:3]) * light.intensity)
 

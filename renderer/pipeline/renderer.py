@@ -14,7 +14,7 @@ from renderer.maths.arrays import Array, Size
 from renderer.pipeline.backdrop import Backdrop
 from renderer.pipeline.emptiness import explain_empty
 from renderer.pipeline.environment import ResidentEnvironment
-from renderer.pipeline.lighting import Lighting
+from renderer.pipeline.lighting import lighting_of
 from renderer.pipeline.passes import DrawnView, Passes, Shot
 from renderer.pipeline.residency import ResidentScene, Shared
 from renderer.pipeline.settings import Settings
@@ -124,8 +124,7 @@ class Renderer:
             environment = self._environments[scene] = self._shared.get(
                 id(radiance), lambda: ResidentEnvironment(self._context, passes.programs, passes.state, radiance)
             )
-        exposure = settings.exposure
-        lighting = scene.table.derived("lighting", (scene.revision, exposure), lambda: Lighting(scene, exposure))
+        lighting = lighting_of(scene, settings.exposure)
         return Shot(
             resident, lighting, environment, Backdrop(self._context, settings.background, size, environment), settings
         )

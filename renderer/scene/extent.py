@@ -25,6 +25,6 @@ def outline_points(table: NodeTable) -> Array:
     pieces = [np.zeros((3, 0))]
     for geometry, rows in rows_of_geometry.items():
         points = box_corners(geometry.bounds) if is_crowd and len(rows) > 1 else geometry.drawn_positions()
-        matrices = world[rows, :3]
-        pieces.append(np.hstack(list(matrices[:, :, :3] @ points.T + matrices[:, :, 3:])))
+        matrices = world[rows, :3].swapaxes(0, 1).reshape(-1, 4)
+        pieces.append((matrices[:, :3] @ points.T + matrices[:, 3:]).reshape(3, -1))
     return pieces[1] if len(pieces) == 2 else np.hstack(pieces)
