@@ -1,0 +1,48 @@
+"""The manual's snippets run, and its links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+import trimesh
+
+import renderer as rd
+from renderer.cli import main
+from tests.processes import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trimesh.creation.box().export("model.glb")
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_python_snippets_run(page, folder):
+    exec("\n".join(blocks(page, "python")), {})
+    assert (folder / "model.png").stat().st_size > 1000
+
+
+@pytest.mark.usefixtures("folder")
+@pytest.mark.parametrize("line", "".join(blocks("docs/commands.md", "sh")).splitlines())
+def test_commands_run(line, capsys):
+    assert main(shlex.split(line)[1:]) == 0
+    assert not capsys.readouterr().err
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [name for name in rd.__all__ if not re.search(rf"\b{name}\b", manual)] == []
