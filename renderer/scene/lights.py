@@ -7,18 +7,18 @@ from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike
 
-from renderer.errors import InputError
 from renderer.maths import arrays
 from renderer.maths.colour import ColorLike, parse_color
 from renderer.scene.revisions import Checked
 
 Checks = dict[str, Callable[[Any, str], Any]]
+SOFTNESS = 1.0
+"""A light's `softness` is its angular radius in degrees, as the lit surface sees it. The sun's is 0.27."""
 
 
-def _no_shadows(value: Any, name: str) -> bool:
-    if value:
-        raise InputError(f"{name} must be False: this version casts no shadows")
-    return False
+def _maybe(value: Any, _: str) -> bool | None:
+    """A light whose `shadows` is None casts them only at the best quality."""
+    return None if value is None else bool(value)
 
 
 _EMITS: Checks = {"intensity": partial(arrays.number, lowest=0), "color": parse_color}
@@ -27,7 +27,7 @@ _STANDS: Checks = {
     "position": lambda value, name: tuple(arrays.float_array(value, name, (3,)).tolist()),
     "range": lambda value, name: None if value is None else arrays.positive(value, name),
 }
-_CASTS: Checks = {"shadows": _no_shadows}
+_CASTS: Checks = {"shadows": _maybe, "softness": partial(arrays.number, lowest=0, highest=30)}
 _cone_angle = partial(arrays.number, lowest=0, highest=90)
 
 
@@ -36,7 +36,7 @@ class AmbientLight(Checked):
     """The same radiance from every direction. A white surface under intensity 1 has radiance 1."""
 
     intensity: float = 1.0
-    color: ColorLike = (1.0, 1.0, 1.0)
+    color: ColorLike = (1.0, 1.0, 1.0, 1.0)
 
     _checks: ClassVar[Checks] = _EMITS
 
@@ -47,8 +47,9 @@ class DirectionalLight(Checked):
 
     direction: ArrayLike = (0.0, 0.0, -1.0)
     intensity: float = 1.0
-    color: ColorLike = (1.0, 1.0, 1.0)
-    shadows: bool = False
+    color: ColorLike = (1.0, 1.0, 1.0, 1.0)
+    shadows: bool | None = None
+    softness: float = SOFTNESS
 
     _checks: ClassVar[Checks] = _EMITS | _POINTS | _CASTS
 
@@ -59,9 +60,10 @@ class PointLight(Checked):
 
     position: ArrayLike = (0.0, 0.0, 0.0)
     intensity: float = 1.0
-    color: ColorLike = (1.0, 1.0, 1.0)
+    color: ColorLike = (1.0, 1.0, 1.0, 1.0)
     range: float | None = None
-    shadows: bool = False
+    shadows: bool | None = None
+    softness: float = SOFTNESS
 
     _checks: ClassVar[Checks] = _EMITS | _STANDS | _CASTS
 
@@ -73,11 +75,12 @@ class SpotLight(Checked):
     position: ArrayLike = (0.0, 0.0, 0.0)
     direction: ArrayLike = (0.0, 0.0, -1.0)
     intensity: float = 1.0
-    color: ColorLike = (1.0, 1.0, 1.0)
+    color: ColorLike = (1.0, 1.0, 1.0, 1.0)
     inner_angle: float = 0.0
     outer_angle: float = 45.0
     range: float | None = None
-    shadows: bool = False
+    shadows: bool | None = None
+    softness: float = SOFTNESS
 
     _checks: ClassVar[Checks] = (
         _EMITS | _STANDS | _POINTS | _CASTS | {"inner_angle": _cone_angle, "outer_angle": _cone_angle}

@@ -1,11 +1,12 @@
-"""glTF's metallic-roughness material."""
+"""glTF's metallic-roughness material, with its KHR_materials extensions."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
-from renderer.maths.arrays import number, one_of
+from renderer.errors import InputError
+from renderer.maths.arrays import number, one_of, positive
 from renderer.maths.colour import ColorLike, parse_color
 from renderer.scene.revisions import Checked
 from renderer.scene.texture import Texture
@@ -13,8 +14,29 @@ from renderer.scene.texture import Texture
 Shading: TypeAlias = Literal["pbr", "unlit"]
 AlphaMode: TypeAlias = Literal["auto", "opaque", "mask", "blend"]
 
-MAPS = ("base_color", "metallic_roughness", "normal", "occlusion", "emissive")
-"""Each has a field named `<map>_texture`."""
+MAPS = (
+    "base_color",
+    "metallic_roughness",
+    "normal",
+    "occlusion",
+    "emissive",
+    "specular",
+    "specular_color",
+    "clearcoat",
+    "clearcoat_roughness",
+    "clearcoat_normal",
+    "sheen_color",
+    "sheen_roughness",
+    "transmission",
+    "thickness",
+    "diffuse_transmission",
+    "diffuse_transmission_color",
+    "iridescence",
+    "iridescence_thickness",
+    "anisotropy",
+)
+"""Each has a field named `<map>_texture`, whose channels are read as glTF says."""
+_CORE_MAPS = MAPS[:5]
 
 
 def _texture(value: Any, name: str) -> Texture | None:
@@ -29,17 +51,51 @@ def _not_negative(value: Any, name: str) -> float:
     return number(value, name, 0)
 
 
+def _index_of_refraction(value: Any, name: str) -> float:
+    if 0 < (index := number(value, name, 0)) < 1:
+        raise InputError(f"{name} must be at least 1, or 0 to let specular_color set the reflectance, not {value!r}")
+    return index
+
+
+_EXTENSION_CHECKS: dict[str, Callable[[Any, str], Any]] = {
+    "ior": _index_of_refraction,
+    "specular": _fraction,
+    "specular_color": parse_color,
+    "specular_color_strength": _not_negative,
+    "clearcoat": _fraction,
+    "clearcoat_roughness": _fraction,
+    "clearcoat_normal_scale": number,
+    "sheen_color": parse_color,
+    "sheen_roughness": _fraction,
+    "transmission": _fraction,
+    "thickness": _not_negative,
+    "attenuation_color": parse_color,
+    "attenuation_distance": lambda value, name: None if value is None else positive(value, name),
+    "dispersion": _not_negative,
+    "diffuse_transmission": _fraction,
+    "diffuse_transmission_color": parse_color,
+    "iridescence": _fraction,
+    "iridescence_ior": partial(number, lowest=1),
+    "iridescence_thickness_min": _not_negative,
+    "iridescence_thickness_max": _not_negative,
+    "anisotropy": _fraction,
+    "anisotropy_rotation": number,
+    **{f"{name}_texture": _texture for name in MAPS if name not in _CORE_MAPS},
+}
+_BLACK, _WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
+
+
 @dataclass(eq=False)
 class Material(Checked):
     """How a surface looks. Fields may be changed at any time. Colours are sRGB, and read back as four floats."""
 
-    base_color: ColorLike = (1.0, 1.0, 1.0)
+    base_color: ColorLike = _WHITE
     metallic: float = 0.0
     roughness: float = 0.5
     opacity: float = 1.0
     shading: Shading = "pbr"
     _: KW_ONLY
-    emissive: ColorLike = (0.0, 0.0, 0.0)
+    emissive: ColorLike = _BLACK
     emissive_strength: float = 1.0
     base_color_texture: Texture | None = None
     metallic_roughness_texture: Texture | None = None
@@ -55,6 +111,54 @@ class Material(Checked):
     double_sided: bool = True
     name: str = ""
 
+    ior: float = 1.5
+    specular: float = 1.0
+    specular_texture: Texture | None = None
+    specular_color: ColorLike = _WHITE
+    specular_color_strength: float = 1.0
+    """Multiplies `specular_color`, which glTF lets exceed 1."""
+    specular_color_texture: Texture | None = None
+
+    clearcoat: float = 0.0
+    clearcoat_texture: Texture | None = None
+    clearcoat_roughness: float = 0.0
+    clearcoat_roughness_texture: Texture | None = None
+    clearcoat_normal_texture: Texture | None = None
+    clearcoat_normal_scale: float = 1.0
+
+    sheen_color: ColorLike = _BLACK
+    sheen_color_texture: Texture | None = None
+    sheen_roughness: float = 0.0
+    sheen_roughness_texture: Texture | None = None
+
+    transmission: float = 0.0
+    transmission_texture: Texture | None = None
+    thickness: float = 0.0
+    """In the mesh's own units. 0 is a thin wall, and more makes the mesh the boundary of a volume."""
+    thickness_texture: Texture | None = None
+    attenuation_color: ColorLike = _WHITE
+    attenuation_distance: float | None = None
+    """In scene units: white light has turned to `attenuation_color` after so far. None is infinity."""
+    dispersion: float = 0.0
+
+    diffuse_transmission: float = 0.0
+    diffuse_transmission_texture: Texture | None = None
+    diffuse_transmission_color: ColorLike = _WHITE
+    diffuse_transmission_color_texture: Texture | None = None
+
+    iridescence: float = 0.0
+    iridescence_texture: Texture | None = None
+    iridescence_ior: float = 1.3
+    iridescence_thickness_min: float = 100.0
+    iridescence_thickness_max: float = 400.0
+    """In nanometres."""
+    iridescence_thickness_texture: Texture | None = None
+
+    anisotropy: float = 0.0
+    anisotropy_rotation: float = 0.0
+    """Degrees anticlockwise from the tangent."""
+    anisotropy_texture: Texture | None = None
+
     _checks: ClassVar[dict[str, Callable[[Any, str], Any]]] = {
         "base_color": parse_color,
         "metallic": _fraction,
@@ -63,19 +167,29 @@ class Material(Checked):
         "shading": partial(one_of, options=get_args(Shading)),
         "emissive": parse_color,
         "emissive_strength": _not_negative,
-        **{f"{name}_texture": _texture for name in MAPS},
+        **{f"{name}_texture": _texture for name in _CORE_MAPS},
         "normal_scale": number,
         "occlusion_strength": _fraction,
         "alpha_mode": partial(one_of, options=get_args(AlphaMode)),
         "alpha_cutoff": _not_negative,
         "double_sided": lambda value, _: bool(value),
         "name": lambda value, _: str(value),
+        **_EXTENSION_CHECKS,
     }
+
+    @property
+    def is_extended(self) -> bool:
+        """Whether any extension's field has been given a value. Most materials need none of them looked at."""
+        return not self.__dict__.keys().isdisjoint(_EXTENSION_CHECKS)
 
     @property
     def textures(self) -> dict[str, Texture]:
         """The maps that are set, by their names in `MAPS`."""
-        return {name: texture for name in MAPS if (texture := getattr(self, f"{name}_texture")) is not None}
+        given = self.__dict__
+        return {name: given[field] for name, field in _MAP_FIELDS if given.get(field) is not None}
+
+
+_MAP_FIELDS = [(name, f"{name}_texture") for name in MAPS]
 
 
 def default_material(has_colors: bool = False) -> Material:

@@ -24,12 +24,22 @@ class Checked(Revised):
     """A dataclass whose fields are checked whenever they are set, and whose edits count as revisions."""
 
     _checks: ClassVar[dict[str, Callable[[Any, str], Any]]]
+    _defaults: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls) -> None:
+        """Each default must be in the form that its check returns."""
+        cls._defaults = {name: getattr(cls, name) for name in cls._checks}
 
     def __setattr__(self, name: str, value: Any) -> None:
-        check, fields = self._checks.get(name), self.__dict__
+        fields = self.__dict__
+        if name not in fields and value is self._defaults.get(name, fields):
+            return  # The class holds it already. A material has sixty fields, and a file may have thousands.
+        check = self._checks.get(name)
         if check is None:
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}; it has {', '.join(self._checks)}")
-        is_edit = name in fields
         fields[name] = check(value, name)
-        if is_edit:
+        if "revision" in fields:
             self._mark_edited()
+
+    def __post_init__(self) -> None:
+        self.__dict__["revision"] = 0
