@@ -21,7 +21,9 @@ def data_uri(content):
 
 def picture(color, format_name="PNG"):
     stream = io.BytesIO()
-    Image.new("RGB", (2, 1), color).save(stream, format_name, lossless=True)
+    Image.new("RGBA" if len(color) == 4 and not isinstance(color, str) else "RGB", (2, 1), color).save(
+        stream, format_name, lossless=True
+    )
     return stream.getvalue()
 
 

@@ -52,7 +52,7 @@ def test_a_glb_may_have_zero_padding_and_bytes_after_its_end(file):
 
 
 def test_extensions_that_change_the_look_give_one_warning(file):
-    ignored = ["EXT_mesh_gpu_instancing", "KHR_materials_clearcoat"]
+    ignored = ["EXT_mesh_gpu_instancing", "KHR_materials_subsurface"]
     file.json["extensionsUsed"] = [*ignored, "KHR_materials_unlit", "KHR_materials_variants", "KHR_xmp_json_ld"]
     with pytest.warns(RendererWarning, match="without '{}', '{}', which".format(*ignored)) as caught:
         file.load()

@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from renderer.formats.gltf import schema
+from renderer.formats.gltf.material_extensions import MATERIAL_EXTENSIONS
 from renderer.formats.model_files import FormatError, ModelFiles
 
 Item = TypeVar("Item")
@@ -15,11 +16,10 @@ Item = TypeVar("Item")
 EXTENSIONS = (
     "EXT_texture_webp",
     "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_node_visibility",
     "KHR_texture_transform",
+    *MATERIAL_EXTENSIONS,
 )
 # The other optional extensions are metadata, or another encoding of data that the file also holds plainly.
 _WORDS_THAT_CHANGE_THE_LOOK = ("_materials_", "_lights_", "_instancing", "_splatting", "_techniques_")

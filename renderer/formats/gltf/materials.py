@@ -1,90 +1,94 @@
 """Materials. glTF's colours are linear and the scene's are sRGB."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.buffers import Buffers
 from renderer.formats.gltf.document import Document, entry
+from renderer.formats.gltf.material_extensions import Fields, read_extensions
+from renderer.formats.gltf.specular_glossiness import Reflections, read_specular_glossiness
 from renderer.formats.gltf.textures import read_textures
 from renderer.maths.colour import srgb_from_linear
 from renderer.scene.material import AlphaMode, Material
+from renderer.scene.texture import Texture
 
 _ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
+_FRACTIONS = ("opacity", "metallic", "roughness", "occlusion_strength")
 
 
 def read_materials(document: Document, buffers: Buffers, wanted: Iterable[int | None]) -> dict[int | None, Material]:
     """The materials with these numbers, where None is glTF's default. Factors out of range are clamped."""
-    sources = {
-        index: schema.Material() if index is None else entry(document.gltf.materials, index, "material")
+    drafts = {
+        index: _Draft(schema.Material() if index is None else entry(document.gltf.materials, index, "material"))
         for index in wanted
     }
-    maps = [_maps(source) for source in sources.values()]
-    textures = read_textures(document, buffers, dict.fromkeys(use for uses in maps for use in uses.values()))
-    factors = np.array([_factors(source) for source in sources.values()]).reshape(-1, 12).clip(0, None)
-    base_colors, emissives, fractions, strengths, cutoffs = np.hsplit(factors, [3, 6, 10, 11])
-    # Exporters wrote emissive colours above 1 before there was an extension for the strength.
-    peaks = emissives.max(axis=1, initial=1, keepdims=True)
-    rows = zip(
-        sources.items(),
-        maps,
-        srgb_from_linear(base_colors).tolist(),
-        srgb_from_linear(emissives / peaks).tolist(),
-        np.hstack([fractions.clip(0, 1), strengths * peaks, cutoffs]).tolist(),
-        strict=True,
-    )
-    materials = {}
-    for (index, source), uses, base_color, emissive, (
-        opacity,
-        metallic,
-        roughness,
-        occlusion,
-        strength,
-        cutoff,
-    ) in rows:
-        found = {name: textures[use] for name, use in uses.items() if use in textures}
-        materials[index] = Material(
-            base_color,
-            metallic,
-            roughness,
-            opacity,
-            "pbr" if source.extensions.unlit is None else "unlit",
-            emissive=emissive,
+    uses = dict.fromkeys(use for draft in drafts.values() for use in draft.maps.values())
+    textures, reflections = read_textures(document, buffers, uses), Reflections()
+    return {
+        index: draft.material(factors, textures, reflections)
+        for (index, draft), factors in zip(drafts.items(), _core_factors(list(drafts.values())), strict=True)
+    }
+
+
+class _Draft:
+    """A material whose images are not yet decoded: that is done for all the materials at once."""
+
+    def __init__(self, source: schema.Material) -> None:
+        self.source = source
+        self.extended, extension_maps = read_extensions(source)
+        self.glossy = read_specular_glossiness(source)
+        self.pbr = source.pbr_metallic_roughness if self.glossy is None else self.glossy.dielectric()
+        maps = {
+            "base_color": self.pbr.base_color_texture,
+            "metallic_roughness": self.pbr.metallic_roughness_texture,
+            "normal": source.normal_texture,
+            "occlusion": source.occlusion_texture,
+            "emissive": source.emissive_texture,
+            "specular_color": None if self.glossy is None else self.glossy.specular_glossiness_texture,
+        }
+        self.maps = extension_maps | {name: use for name, use in maps.items() if use is not None}
+
+    def numbers(self) -> tuple[float, ...]:
+        source, pbr = self.source, self.pbr
+        occlusion = 1.0 if source.occlusion_texture is None else source.occlusion_texture.strength
+        return *source.emissive_factor, *pbr.base_color_factor, pbr.metallic_factor, pbr.roughness_factor, occlusion
+
+    def material(
+        self, factors: Fields, textures: dict[schema.TextureInfo, Texture], reflections: Reflections
+    ) -> Material:
+        source = self.source
+        found = {f"{name}_texture": textures[use] for name, use in self.maps.items() if use in textures}
+        fields: Fields = factors | self.extended | found
+        fields["emissive_strength"] = factors["emissive_strength"] * self.extended.get("emissive_strength", 1.0)
+        if "emissive" in self.maps and "emissive_texture" not in found:
             # The factor is usually white, so without its map the whole surface would glow.
-            emissive_strength=0.0 if "emissive" in uses and "emissive" not in found else strength,
-            base_color_texture=found.get("base_color"),
-            metallic_roughness_texture=found.get("metallic_roughness"),
-            normal_texture=found.get("normal"),
-            normal_scale=1.0 if source.normal_texture is None else source.normal_texture.scale,
-            occlusion_texture=found.get("occlusion"),
-            occlusion_strength=occlusion,
-            emissive_texture=found.get("emissive"),
+            fields["emissive_strength"] = 0.0
+        if source.normal_texture is not None:
+            fields["normal_scale"] = source.normal_texture.scale
+        if self.glossy is not None:
+            fields |= reflections.fields(self.glossy, found.get("specular_color_texture"))
+        return Material(
+            **fields,
             alpha_mode=_ALPHA_MODES[source.alpha_mode],
-            alpha_cutoff=cutoff,
+            alpha_cutoff=max(source.alpha_cutoff, 0.0),
             double_sided=source.double_sided,
             name=source.name or "",
         )
-    return materials
 
 
-def _factors(source: schema.Material) -> tuple[float, ...]:
-    """One material's row of numbers, so that numpy converts all the materials at once."""
-    pbr = source.pbr_metallic_roughness
-    *base_color, opacity = pbr.base_color_factor
-    occlusion = 1.0 if source.occlusion_texture is None else source.occlusion_texture.strength
-    fractions = opacity, pbr.metallic_factor, pbr.roughness_factor, occlusion
-    strength = source.extensions.emission.emissive_strength
-    return *base_color, *source.emissive_factor, *fractions, strength, source.alpha_cutoff
-
-
-def _maps(source: schema.Material) -> dict[str, schema.TextureInfo]:
-    pbr = source.pbr_metallic_roughness
-    uses = {
-        "base_color": pbr.base_color_texture,
-        "metallic_roughness": pbr.metallic_roughness_texture,
-        "normal": source.normal_texture,
-        "occlusion": source.occlusion_texture,
-        "emissive": source.emissive_texture,
+def _core_factors(drafts: Sequence[_Draft]) -> list[Fields]:
+    """numpy converts all the materials at once, since a file may have thousands."""
+    numbers = np.array([draft.numbers() for draft in drafts]).reshape(-1, 10).clip(0, None)
+    emissives, base_colors, fractions = np.hsplit(numbers, [3, 6])
+    # Exporters wrote emissive colours above 1 before there was an extension for the strength.
+    peaks = emissives.max(axis=1, initial=1)
+    columns = {
+        "base_color": srgb_from_linear(base_colors),
+        "emissive": srgb_from_linear(emissives / peaks[:, None]),
+        "emissive_strength": peaks,
+        **dict(zip(_FRACTIONS, fractions.clip(0, 1).T, strict=True)),
     }
-    return {name: use for name, use in uses.items() if use is not None}
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]

@@ -20,6 +20,7 @@ from renderer.scene.geometry import CREASE_ANGLE, Geometry, Lines, Mesh, Part, P
 from renderer.scene.material import Material
 
 _BASIC_ATTRIBUTES = frozenset({"POSITION", "NORMAL", "COLOR_0", "TEXCOORD_0"})
+_TANGENT_SPACE_MAPS = ("normal", "clearcoat_normal", "anisotropy")
 
 
 class Meshes:
@@ -150,7 +151,7 @@ class Meshes:
         usable = set(_BASIC_ATTRIBUTES)
         for material in (self._materials[primitive.material] for primitive in sharers):
             usable.update(f"TEXCOORD_{texture.uv_set}" for texture in material.textures.values())
-            if material.normal_texture is not None and "NORMAL" in attributes:
+            if _follows_tangents(material) and "NORMAL" in attributes:
                 usable.add("TANGENT")
         return [name for name in attributes if name in usable]
 
@@ -163,6 +164,10 @@ class Meshes:
         if elements.size < len(indices):
             self._document.warn_once("a primitive ends in part of a triangle or line, which is left out")
         return elements
+
+
+def _follows_tangents(material: Material) -> bool:
+    return material.anisotropy > 0 or not material.textures.keys().isdisjoint(_TANGENT_SPACE_MAPS)
 
 
 def _vertex_source(primitive: schema.Primitive) -> object:

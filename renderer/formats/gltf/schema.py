@@ -1,6 +1,6 @@
 """The parts of glTF 2.0's JSON that are read, with the specification's defaults. Other keys are skipped."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
 
@@ -116,15 +116,6 @@ class MetallicRoughness(Entry, frozen=True):
     metallic_roughness_texture: TextureInfo | None = None
 
 
-class EmissiveStrength(Entry, frozen=True):
-    emissive_strength: Number = 1.0
-
-
-class MaterialExtensions(Entry, frozen=True):
-    unlit: Entry | None = field(default=None, name="KHR_materials_unlit")
-    emission: EmissiveStrength = field(default=EmissiveStrength(), name="KHR_materials_emissive_strength")
-
-
 class Material(Entry, frozen=True):
     pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
     normal_texture: TextureInfo | None = None
@@ -135,7 +126,8 @@ class Material(Entry, frozen=True):
     alpha_cutoff: Number = 0.5
     double_sided: bool = False
     name: str | None = None
-    extensions: MaterialExtensions = MaterialExtensions()
+    extensions: dict[str, Any] = field(default_factory=dict)
+    """Checked as they are read, against the table in `material_extensions`."""
 
 
 class Primitive(Entry, frozen=True):
