@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 from renderer.errors import warn
+from renderer.formats import ktx2
 from renderer.maths.arrays import Array
 from renderer.scene.texture import rgba_pixels
 
@@ -127,14 +128,21 @@ def decode_image(data: bytes | memoryview, name: str) -> Array:
     from PIL import UnidentifiedImageError
 
     try:
+        if data[: len(ktx2.MAGIC)] == ktx2.MAGIC:
+            _check_size(*ktx2.checked_size(data))
+            return ktx2.decode(data)
         with _open_image(data) as image:
-            if image.width * image.height > _MOST_PIXELS:
-                raise ValueError(f"{image.width} x {image.height} pixels is past the limit of 16384 x 16384")
+            _check_size(*image.size)
             return rgba_pixels(image, name)
     except UnidentifiedImageError:
         raise FormatError(f"{name} is not an image in a known format") from None
     except Exception as error:  # On damaged data, Pillow's many decoders raise nearly every kind.
         raise FormatError(f"{name} cannot be decoded ({error})") from None
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > _MOST_PIXELS:
+        raise ValueError(f"{width} x {height} pixels is past the limit of 16384 x 16384")
 
 
 def _open_image(data: bytes | memoryview) -> "Image":

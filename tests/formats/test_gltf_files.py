@@ -52,7 +52,7 @@ def test_a_glb_may_have_zero_padding_and_bytes_after_its_end(file):
 
 
 def test_extensions_that_change_the_look_give_one_warning(file):
-    ignored = ["EXT_mesh_gpu_instancing", "KHR_materials_subsurface"]
+    ignored = ["EXT_lights_image_based", "KHR_materials_subsurface"]
     file.json["extensionsUsed"] = [*ignored, "KHR_materials_unlit", "KHR_materials_variants", "KHR_xmp_json_ld"]
     with pytest.warns(RendererWarning, match="without '{}', '{}', which".format(*ignored)) as caught:
         file.load()
@@ -65,7 +65,7 @@ def test_extensions_that_change_the_look_give_one_warning(file):
         ("asset/version", "1.0", "glTF 1.0"),
         ("asset/minVersion", "2.1", "glTF 2.1"),
         ("asset", {}, "no asset.version"),
-        ("extensionsRequired", ["KHR_draco_mesh_compression"], "requires 'KHR_draco_mesh_compression'"),
+        ("extensionsRequired", ["KHR_texture_basisu", "ACME_fur"], "requires 'ACME_fur', which"),
         ("nodes/0/children", [0], "cycle"),
         ("nodes", [{"children": [1]}, {"children": [0]}], "cycle"),
         ("nodes", [{"children": [2]}, {"children": [2]}, {}], "node 2 is a child twice"),

@@ -112,7 +112,7 @@ def test_textures_share_an_image_and_unused_images_are_not_read(file):
     [
         ({"source": 0}, "'gone.png' was not found"),
         ({}, "no image"),
-        ({"extensions": {"KHR_texture_basisu": {}}}, "KTX2"),
+        ({"extensions": {"KHR_texture_basisu": {}}}, "no image"),
     ],
 )
 def test_a_missing_texture_warns_and_does_not_make_the_surface_glow(file, texture, cause):

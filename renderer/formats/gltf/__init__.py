@@ -1,12 +1,14 @@
 """Static glTF 2.0 and GLB.
 
-`document` finds the JSON and checks it against `schema`. `buffers` and `accessors` give its binary data as arrays.
-`materials`, `meshes`, `cameras` and `lights` make the scene's objects, and `nodes` places them.
+`document` finds the JSON and checks it against `schema`. `buffers` and `accessors` give its binary data as arrays,
+unpacked by `meshopt_views` and `draco`. `materials`, `meshes`, `cameras` and `lights` make the scene's objects, and
+`nodes` places them.
 """
 
 import numpy as np
 
 from renderer.formats.gltf.document import open_document
+from renderer.formats.gltf.draco import with_draco_accessors
 from renderer.formats.gltf.nodes import build_scene
 from renderer.formats.model_files import ModelFiles
 from renderer.scene.graph import Scene
@@ -15,4 +17,6 @@ from renderer.scene.graph import Scene
 def read(data: bytes, files: ModelFiles) -> Scene:
     # A file's numbers may overflow. The scene's own checks then refuse them by name, which says more than numpy would.
     with np.errstate(all="ignore"):
-        return build_scene(open_document(data, files))
+        document = open_document(data, files)
+        document.gltf = with_draco_accessors(document.gltf)
+        return build_scene(document)

@@ -7,6 +7,7 @@ import numpy as np
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.buffers import Buffers
 from renderer.formats.gltf.document import entry
+from renderer.formats.gltf.draco import DracoAccessor, DracoStreams, as_declared
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
 
@@ -20,15 +21,18 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 # A small file can name one accessor a million times, or give a huge count to one that has no bytes behind it.
 _FREE_VALUES = 2**26
 _VALUES_PER_BYTE = 16
+_VALUES_PER_UNPACKED_BYTE = 2
 
 
 class Accessors:
     def __init__(self, gltf: schema.Gltf, buffers: Buffers) -> None:
         self._accessors, self._buffers = gltf.accessors, buffers
+        self._draco = DracoStreams(buffers)
         self._values_made = 0
 
     def count(self, index: int) -> int:
-        return entry(self._accessors, index, "accessor").count
+        accessor = entry(self._accessors, index, "accessor")
+        return len(self._draco.rows(accessor)) if isinstance(accessor, DracoAccessor) else accessor.count
 
     def floats(self, index: int, types: tuple[str, ...], rows: Array | None = None) -> Array:
         """float32 (count, width), or only `rows` of that. Normalised integers are scaled."""
@@ -51,15 +55,15 @@ class Accessors:
 
     def consecutive(self, index: int) -> Array:
         """The numbers of an accessor's rows, for a primitive that has no indices."""
-        accessor = entry(self._accessors, index, "accessor")
-        self._stored(index, accessor, ("VEC3",))
-        self.spend(accessor.count)
-        return np.arange(accessor.count, dtype=np.uint32)
+        count = len(self._stored(index, entry(self._accessors, index, "accessor"), ("VEC3",)))
+        self.spend(count)
+        return np.arange(count, dtype=np.uint32)
 
     def spend(self, values: int) -> None:
         """Account for an array that is about to be made."""
         self._values_made += values
-        if self._values_made > _FREE_VALUES + _VALUES_PER_BYTE * self._buffers.bytes_read:
+        earned = _VALUES_PER_BYTE * self._buffers.bytes_read + _VALUES_PER_UNPACKED_BYTE * self._buffers.bytes_unpacked
+        if self._values_made > _FREE_VALUES + earned:
             raise FormatError(
                 f"{self._buffers.bytes_read} bytes of buffers would unpack to at least {self._values_made} numbers, "
                 "which is past the limit"
@@ -74,12 +78,17 @@ class Accessors:
         return values if rows is None else values[rows]
 
     def _stored(self, index: int, accessor: schema.Accessor, types: tuple[str, ...]) -> Array:
-        """The values before any sparse ones replace them. Nothing is allocated."""
+        """The values before any sparse ones replace them. Nothing is allocated, unless they are compressed."""
         if accessor.type not in types:
             raise FormatError(f"accessor {index} must be {' or '.join(types)}, not {accessor.type}")
         if accessor.component_type not in _COMPONENTS:
             raise FormatError(f"accessor {index} has the unknown component type {accessor.component_type}")
         dtype, shape = _COMPONENTS[accessor.component_type], (accessor.count, _WIDTHS[accessor.type])
+        if isinstance(accessor, DracoAccessor):
+            rows = self._draco.rows(accessor)
+            if rows.shape[1] not in map(_WIDTHS.get, types):
+                raise FormatError(f"a Draco attribute must be {' or '.join(types)}, but has {rows.shape[1]} components")
+            return as_declared(rows, dtype, accessor.normalized)
         if accessor.buffer_view is None:
             return np.broadcast_to(np.zeros((), dtype), shape)
         return self._strided(index, accessor.buffer_view, accessor.byte_offset, dtype, shape)

@@ -4,8 +4,12 @@ import binascii
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
+from renderer.formats.gltf import meshopt_views, schema
 from renderer.formats.gltf.document import Document, entry
 from renderer.formats.model_files import FormatError
+
+_FREE_UNPACKED_BYTES = 2**28
+_BEST_COMPRESSION = 256
 
 
 def embedded_bytes(uri: str) -> bytes | None:
@@ -27,16 +31,37 @@ class Buffers:
         self._buffers: dict[int, memoryview] = {}
         self._files: dict[Path, bytes] = {}
         self.bytes_read = len(document.binary_chunk or b"")
+        self._unpacked: dict[int, memoryview] = {}
+        self.bytes_unpacked = 0
 
     def view(self, index: int) -> tuple[memoryview, int]:
         """A buffer view's bytes, and its stride, which is 0 where elements are packed."""
         view = entry(self._document.gltf.buffer_views, index, "buffer view")
-        if view.buffer not in self._buffers:
-            self._buffers[view.buffer] = self._read(view.buffer)
-        buffer, end = self._buffers[view.buffer], view.byte_offset + view.byte_length
+        packing = view.extensions.meshopt or view.extensions.older_meshopt
+        if packing is None:
+            return self._span(index, view), view.byte_stride
+        # The view's own buffer is a fallback for other readers, and often has no bytes.
+        if index not in self._unpacked:
+            packed = self._span(index, packing)
+            self.allow_unpacking(meshopt_views.unpacked_size(index, view, packing))
+            self._unpacked[index] = meshopt_views.unpack(index, packed, packing)
+        return self._unpacked[index], view.byte_stride
+
+    def allow_unpacking(self, size: int) -> None:
+        """Account for bytes that a decoder is about to make."""
+        self.bytes_unpacked += size
+        if self.bytes_unpacked > _FREE_UNPACKED_BYTES + _BEST_COMPRESSION * self.bytes_read:
+            raise FormatError(
+                f"{self.bytes_read} bytes of buffers would unpack to {self.bytes_unpacked}, which is past the limit"
+            )
+
+    def _span(self, index: int, span: schema.BufferView | schema.Meshopt) -> memoryview:
+        if span.buffer not in self._buffers:
+            self._buffers[span.buffer] = self._read(span.buffer)
+        buffer, end = self._buffers[span.buffer], span.byte_offset + span.byte_length
         if end > len(buffer):
-            raise FormatError(f"buffer view {index} ends at byte {end}, but buffer {view.buffer} has {len(buffer)}")
-        return buffer[view.byte_offset : end], view.byte_stride
+            raise FormatError(f"buffer view {index} ends at byte {end}, but buffer {span.buffer} has {len(buffer)}")
+        return buffer[span.byte_offset : end]
 
     def _read(self, index: int) -> memoryview:
         document = self._document

@@ -14,10 +14,15 @@ from renderer.formats.model_files import FormatError, ModelFiles
 Item = TypeVar("Item")
 
 EXTENSIONS = (
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     *MATERIAL_EXTENSIONS,
 )

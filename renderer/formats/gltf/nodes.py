@@ -10,15 +10,17 @@ from renderer.formats.gltf.cameras import read_camera
 from renderer.formats.gltf.document import Document, entry
 from renderer.formats.gltf.lights import read_light
 from renderer.formats.gltf.meshes import Meshes
+from renderer.formats.gltf.placements import composed, node_from_instances
 from renderer.formats.gltf.vertices import world_from_bind
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
-from renderer.maths.transforms import determinants, rotations_from_quaternions
+from renderer.maths.transforms import determinants
 from renderer.scene.graph import Scene
 from renderer.scene.table import NO_PARENT, Content, tree_depths
 
 _VALUES_IN_A_NODE = 128
 """What an added child counts against the limit on unpacking. Many nodes times many primitives is quadratic."""
+_IN_PLACE = np.eye(4)[None]
 
 
 def build_scene(document: Document) -> Scene:
@@ -30,6 +32,16 @@ def build_scene(document: Document) -> Scene:
     meshes = Meshes(document, dict.fromkeys(mesh for index in shown if (mesh := nodes[index].mesh) is not None))
     world_from_node = _world_matrices(matrices, parents) if gltf.skins else matrices
     contents: list[Content] = [None] * len(nodes)
+    added_matrices: list[Array] = []
+
+    def add_children(content: Content, parent: int, name: str, parent_from_children: Array) -> None:
+        count = len(parent_from_children)
+        meshes.accessors.spend(count * _VALUES_IN_A_NODE)
+        contents.extend([content] * count)
+        parents.extend([parent] * count)
+        names.extend([name] * count)
+        added_matrices.append(parent_from_children)
+
     for index in shown:
         node, parent, skinning = nodes[index], index, None
         held: list[Content] = []
@@ -42,6 +54,10 @@ def build_scene(document: Document) -> Scene:
                 else:
                     parent = NO_PARENT
             held += meshes.geometry(node.mesh, node.weights, skinning)
+            if (instancing := node.extensions.instancing) is not None and instancing.attributes:
+                instances = node_from_instances(meshes.accessors, index, instancing.attributes)
+                while held:
+                    add_children(held.pop(0), parent, names[index], instances)
         if node.camera is not None and (camera := read_camera(document, node.camera, names[index])) is not None:
             held.append(camera)
         if node.extensions.punctual.light is not None:
@@ -49,11 +65,8 @@ def build_scene(document: Document) -> Scene:
         if held and parent == index:
             contents[index] = held.pop(0)
         for content in held:
-            meshes.accessors.spend(_VALUES_IN_A_NODE)
-            contents.append(content)
-            parents.append(parent)
-            names.append(names[index])
-    matrices = np.concatenate([matrices, np.broadcast_to(np.eye(4), (len(contents) - len(nodes), 4, 4))])
+            add_children(content, parent, names[index], _IN_PLACE)
+    matrices = np.concatenate([matrices, *added_matrices])
     scene = Scene()
     for node, added in zip(nodes, scene.add_many(contents, matrices, parents, names), strict=False):
         if not node.extensions.visibility.visible:
@@ -78,11 +91,7 @@ def _parents(nodes: Sequence[schema.Node]) -> list[int]:
 def _matrices(nodes: Sequence[schema.Node]) -> Array:
     """parent_from_node for all the nodes at once."""
     poses = np.array([node.translation + node.rotation + node.scale for node in nodes]).reshape(-1, 10)
-    translations, quaternions, scales = np.hsplit(poses, [3, 7])
-    lengths = np.linalg.norm(quaternions, axis=1, keepdims=True)
-    matrices = np.zeros((len(nodes), 4, 4))
-    matrices[:, :3, :3] = rotations_from_quaternions(quaternions / np.where(lengths > 0, lengths, 1)) * scales[:, None]
-    matrices[:, :3, 3], matrices[:, 3, 3] = translations, 1
+    matrices = composed(*np.hsplit(poses, [3, 7]))
     given = [index for index, node in enumerate(nodes) if node.matrix is not None]
     matrices[given] = np.array([nodes[index].matrix for index in given]).reshape(-1, 4, 4).swapaxes(1, 2)
     projective = np.flatnonzero((np.abs(matrices[:, 3] - (0, 0, 0, 1)) > 1e-5).any(axis=1))

@@ -25,11 +25,27 @@ class Buffer(Entry, frozen=True):
     uri: str | None = None
 
 
+class Meshopt(Entry, frozen=True):
+    buffer: Whole
+    byte_length: Whole
+    byte_stride: Whole
+    count: Whole
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+    byte_offset: Whole = 0
+
+
+class BufferViewExtensions(Entry, frozen=True):
+    meshopt: Meshopt | None = field(default=None, name="KHR_meshopt_compression")
+    older_meshopt: Meshopt | None = field(default=None, name="EXT_meshopt_compression")
+
+
 class BufferView(Entry, frozen=True):
     buffer: Whole
     byte_length: Whole
     byte_offset: Whole = 0
     byte_stride: Whole = 0
+    extensions: BufferViewExtensions = BufferViewExtensions()
 
 
 class SparseIndices(Entry, frozen=True):
@@ -78,7 +94,7 @@ class ImageSource(Entry, frozen=True):
 
 class TextureExtensions(Entry, frozen=True):
     webp: ImageSource = field(default=ImageSource(), name="EXT_texture_webp")
-    ktx2: Entry | None = field(default=None, name="KHR_texture_basisu")
+    ktx2: ImageSource = field(default=ImageSource(), name="KHR_texture_basisu")
 
 
 class Texture(Entry, frozen=True):
@@ -130,12 +146,22 @@ class Material(Entry, frozen=True):
     """Checked as they are read, against the table in `material_extensions`."""
 
 
+class Draco(Entry, frozen=True):
+    buffer_view: Whole
+    attributes: Attributes
+
+
+class PrimitiveExtensions(Entry, frozen=True):
+    draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
+
+
 class Primitive(Entry, frozen=True):
     attributes: Attributes
     indices: Whole | None = None
     material: Whole | None = None
     mode: Annotated[int, Meta(ge=POINTS, le=TRIANGLE_FAN)] = TRIANGLES
     targets: tuple[Attributes, ...] = ()
+    extensions: PrimitiveExtensions = PrimitiveExtensions()
 
 
 class Mesh(Entry, frozen=True):
@@ -191,7 +217,12 @@ class Visibility(Entry, frozen=True):
     visible: bool = True
 
 
+class Instancing(Entry, frozen=True):
+    attributes: Attributes = field(default_factory=dict)
+
+
 class NodeExtensions(Entry, frozen=True):
+    instancing: Instancing | None = field(default=None, name="EXT_mesh_gpu_instancing")
     punctual: NodeLight = field(default=NodeLight(), name="KHR_lights_punctual")
     visibility: Visibility = field(default=Visibility(), name="KHR_node_visibility")
 

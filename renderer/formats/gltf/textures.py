@@ -6,9 +6,11 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from renderer.formats import ktx2
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.buffers import Buffers, embedded_bytes
 from renderer.formats.gltf.document import Document, entry
+from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
 from renderer.scene.texture import Filter, Texture, Wrap
 
@@ -31,12 +33,10 @@ def read_textures(
     gltf = document.gltf
     image_of_use: dict[schema.TextureInfo, schema.Image] = {}
     for use in uses:
-        texture = entry(gltf.textures, use.index, "texture")
-        source = texture.source if texture.extensions.webp.source is None else texture.extensions.webp.source
+        source = _best_source(use.index, entry(gltf.textures, use.index, "texture"))
         image = schema.Image() if source is None else entry(gltf.images, source, "image")
         if image.uri is None and image.buffer_view is None:
-            cause = "has no image" if texture.extensions.ktx2 is None else "is KTX2, which this version does not read"
-            document.warn_once(f"a texture {cause}, so the surface is drawn without it")
+            document.warn_once("a texture has no image, so the surface is drawn without it")
         else:
             image_of_use[use] = image
     images = {(image.uri, image.buffer_view): image for image in image_of_use.values()}
@@ -47,6 +47,17 @@ def read_textures(
         for use, image in image_of_use.items()
         if (pixels := pixels_at[image.uri, image.buffer_view]) is not None
     }
+
+
+def _best_source(index: int, texture: schema.Texture) -> int | None:
+    """An extension's image comes before the plain one, which is there for readers that lack the extension."""
+    webp, basis = texture.extensions.webp.source, texture.extensions.ktx2.source
+    if basis is not None and ktx2.is_installed():
+        return basis
+    fallback = texture.source if webp is None else webp
+    if basis is not None and fallback in (None, basis):
+        raise FormatError(f"texture {index} is KTX2 (KHR_texture_basisu), which {ktx2.NEEDS_EXTRA}")
+    return fallback
 
 
 def _name_and_bytes(image: schema.Image, buffers: Buffers) -> tuple[str, bytes | memoryview | None]:
