@@ -8,14 +8,16 @@ from renderer.gpu.devices import list_devices
 from renderer.maths.indexed import Indexed
 from renderer.maths.transforms import rotation, scaling, translation
 from renderer.pipeline.renderer import Renderer, render, render_views
+from renderer.scene.animation import Animation, Channel
 from renderer.scene.camera import Camera
+from renderer.scene.deformation import MorphTarget
 from renderer.scene.demo import demo_scene
 from renderer.scene.environment import Environment
 from renderer.scene.geometry import Lines, Mesh, Part, Points
 from renderer.scene.graph import Scene
 from renderer.scene.lights import AmbientLight, DirectionalLight, PointLight, SpotLight
 from renderer.scene.material import Material
-from renderer.scene.node import Node
+from renderer.scene.node import Node, Skin
 from renderer.scene.shapes import box, cylinder, plane, sphere, torus
 from renderer.scene.texture import Texture
 
@@ -23,7 +25,9 @@ __version__ = "0.1.0"
 
 __all__ = [
     "AmbientLight",
+    "Animation",
     "Camera",
+    "Channel",
     "DeviceError",
     "DirectionalLight",
     "Environment",
@@ -35,6 +39,7 @@ __all__ = [
     "LoadError",
     "Material",
     "Mesh",
+    "MorphTarget",
     "Node",
     "Part",
     "PointLight",
@@ -45,6 +50,7 @@ __all__ = [
     "SaveError",
     "Scene",
     "ShaderError",
+    "Skin",
     "SpotLight",
     "Texture",
     "box",

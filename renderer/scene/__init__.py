@@ -1,5 +1,5 @@
 """What there is to draw, as plain data that pickles. Nothing here holds a GPU handle.
 
-Whatever can be edited counts its edits in an integer revision, and a renderer compares those to
+Whatever can be edited has a revision that changes with each edit, and a renderer compares those to
 find what it must upload again.
 """

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from renderer.scene.graph import Scene
 
 DEFAULT_SIZE = (1024, 768)
+_TALLEST = 16384
 _GL_FROM_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
@@ -220,6 +221,11 @@ class Camera:
 
     def _size(self, size: Size | None) -> Size:
         return image_size(_first_given(size, self.size, DEFAULT_SIZE))
+
+
+def size_of_aspect(aspect: float) -> Size:
+    """The frame of a camera that gives only its width over its height."""
+    return DEFAULT_SIZE[0], round(min(max(DEFAULT_SIZE[0] / aspect, 1), _TALLEST))
 
 
 def _first_given(*values: Any) -> Any:

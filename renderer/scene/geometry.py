@@ -1,7 +1,7 @@
 """Triangles, points and lines. Arrays are copied in and read back read-only; `update` changes them."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
@@ -12,6 +12,7 @@ from renderer.maths.arrays import Array, index_array, number, numeric_array, one
 from renderer.maths.bounds import bounds_of
 from renderer.maths.colour import channel_array, parse_color
 from renderer.maths.indexed import Indexed
+from renderer.scene.deformation import Morphing, MorphTarget, Skinning
 from renderer.scene.material import Material, default_material
 from renderer.scene.revisions import Revised
 
@@ -39,6 +40,10 @@ class Geometry(Revised):
     """What meshes, points and lines share: vertices, their attributes, and materials."""
 
     corners_per_element: ClassVar[int]
+    _morphing: Morphing | None = None
+    _skinning: Skinning | None = None
+    _variants: Mapping[str | None, tuple[Part, ...]] = {}
+    """None names the materials that no variant has replaced."""
 
     def __init__(self, positions: ArrayLike, color_space: ColorSpace, name: str) -> None:
         self.name = name
@@ -92,6 +97,22 @@ class Geometry(Revised):
         self._parts = self._checked_parts(material)
         self._mark_edited()
 
+    @property
+    def morphing(self) -> Morphing | None:
+        return self._morphing
+
+    @property
+    def skinning(self) -> Skinning | None:
+        return self._skinning
+
+    @property
+    def is_deformable(self) -> bool:
+        return self._morphing is not None or self._skinning is not None
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        return tuple(name for name in self._variants if name is not None)
+
     def attribute(self, name: str) -> Attribute | None:
         """One of "normals", "colors", "tangents", "uv0", "uv1" and so on, as it was given."""
         found = self._attributes.get(name)
@@ -99,18 +120,47 @@ class Geometry(Revised):
             return Indexed(read_only(found.values), read_only(found.indices))
         return None if found is None else read_only(found)
 
-    def drawn_positions(self) -> Array:
-        """The vertices that some face or segment uses. Scans often keep strays that none does."""
+    def drawn_positions(self, posed: Array | None = None) -> Array:
+        """The vertices, or rows of `posed`, that some face or segment uses. Scans often keep strays that none does."""
+        positions = self.positions if posed is None else posed
         if self._elements is None:
-            return self.positions
+            return positions
         used = np.zeros(len(self._positions), bool)
         used[self._elements] = True
-        return self.positions if used.all() else self._positions[used]
+        return positions if used.all() else positions[used]
 
     def with_material(self, material: Material | Sequence[Part]) -> Self:
         """A copy with another material. The two share memory, and updating one leaves the other as it is."""
         twin = copy.copy(self)
         twin._parts = self._checked_parts(material)
+        return twin
+
+    def with_targets(self, targets: Sequence[MorphTarget], weights: ArrayLike | None = None) -> Self:
+        """A copy with morph targets. A node that is given it starts with `weights`, or with zeros."""
+        twin = copy.copy(self)
+        twin._morphing, twin.data_token = Morphing.checked(targets, weights, len(self._positions)), object()
+        return twin
+
+    def with_skinning(self, joints: ArrayLike, weights: ArrayLike) -> Self:
+        """A copy whose vertices follow their node's skin. Both arrays are (N, K); `joints` are places in the skin."""
+        twin = copy.copy(self)
+        twin._skinning, twin.data_token = Skinning.checked(joints, weights, len(self._positions)), object()
+        return twin
+
+    def with_variants(self, variants: Mapping[str, Material | Sequence[Part]]) -> Self:
+        """A copy that takes these materials when `scene.variant` is set to their names."""
+        if not isinstance(variants, Mapping) or not all(isinstance(name, str) for name in variants):
+            raise InputError("variants must be a dict from names to materials")
+        twin = copy.copy(self)
+        twin._variants = {name: self._checked_parts(material) for name, material in variants.items()}
+        return twin
+
+    def in_variant(self, name: str | None) -> Self:
+        """A copy with a variant's materials, or with its own again if it has no such variant."""
+        variants = dict(self._variants)
+        own = variants.pop(None, self._parts)
+        twin = self.with_material(variants.get(name, own))
+        twin._variants = variants | {None: own} if name in variants else variants
         return twin
 
     def update(

@@ -1,5 +1,6 @@
 """The scene: a tree of nodes, and the light around it."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -7,17 +8,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from renderer.errors import InputError
-from renderer.maths.arrays import Array, float_array, index_array, read_only
+from renderer.maths.arrays import Array, float_array, index_array, number, one_of, read_only
 from renderer.maths.bounds import bounds_of
 from renderer.maths.transforms import affine_matrices, axis_vector
+from renderer.scene.animation import Animation
 from renderer.scene.camera import Camera
 from renderer.scene.environment import Environment
 from renderer.scene.extent import outline_points
+from renderer.scene.grafting import Graft
 from renderer.scene.node import Node, row_of
+from renderer.scene.playback import AnimationKey, chosen_animations, posed_table
 from renderer.scene.revisions import Revised
 from renderer.scene.table import NO_PARENT, Content, NodeTable, tree_depths
 
 _IDENTITY = np.eye(4)
+
+
+class Lineage:
+    """What a scene and its poses have in common, so that a renderer keeps one set of batches for them all."""
 
 
 class Scene:
@@ -27,8 +35,14 @@ class Scene:
         self.table = NodeTable()
         self._environment: Environment | None = Environment()
         self._up = np.array([0.0, 1.0, 0.0])
-        self._nodes: tuple[int, tuple[Node, ...]] = (0, ())
-        self._last_posed: tuple[int, tuple[Node, ...], Array] = (0, (), np.zeros(0, np.int64))
+        self.lineage = Lineage()
+        self._animations: tuple[Animation, ...] = ()
+        self._variant: str | None = None
+        self._forget_handles()
+
+    def _forget_handles(self) -> None:
+        self._nodes: tuple[object, tuple[Node, ...]] = (None, ())
+        self._last_posed: tuple[object, tuple[Node, ...], Array] = (None, (), np.zeros(0, np.int64))
 
     def __repr__(self) -> str:
         return f"Scene({len(self.table.row_of_id)} nodes)"
@@ -77,6 +91,49 @@ class Scene:
         """Differs after any edit that could change the picture."""
         return self.table.revision, Revised.latest_edit, self._environment, self._up.tobytes()
 
+    @property
+    def animations(self) -> tuple[Animation, ...]:
+        return self._animations
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        """The names of the sets of materials that the meshes offer."""
+        return tuple(dict.fromkeys(name for geometry in self.table.rows_of_geometries() for name in geometry.variants))
+
+    @property
+    def variant(self) -> str | None:
+        """One of `variants`, or None for the meshes' own materials. Setting it changes no other scene."""
+        return self._variant
+
+    @variant.setter
+    def variant(self, name: str | None) -> None:
+        self._variant = one_of(name, "variant", (None, *self.variants))
+        for geometry, rows in self.table.rows_of_geometries().items():
+            if geometry.variants and (twin := geometry.in_variant(name)).parts != geometry.parts:
+                for row in rows:
+                    self.table.contents[row] = twin
+                self.table.mark_edited(structure=True)
+
+    def add_animation(self, animation: Animation) -> Animation:
+        if not isinstance(animation, Animation):
+            raise InputError(f"animation must be an Animation, not a {type(animation).__name__}")
+        for channel in animation.channels:
+            if isinstance(channel.target, Node):
+                row_of(self.table, channel.target, "each channel's target")
+        self._animations += (animation,)
+        return animation
+
+    def at(self, time: float | None, animation: AnimationKey | Sequence[AnimationKey] | None = None) -> "Scene":
+        """A copy, posed `time` seconds into an animation, or at rest for None. It shares meshes and materials.
+
+        `animation` is a name, a number, or a list of those to play together. The default is the first.
+        """
+        chosen = chosen_animations(self._animations, animation)
+        posed = copy.copy(self)
+        posed.table = posed_table(self.table, *(((), 0.0) if time is None else (chosen, number(time, "time"))))
+        posed._forget_handles()
+        return posed
+
     def outline(self) -> Array:
         """(3, N) world points whose convex hull holds the visible geometry closely."""
         return outline_points(self.table)
@@ -104,19 +161,19 @@ class Scene:
     ) -> Node:
         """Add a node that holds geometry, a light, a camera, a trimesh object or another scene, or None for a group.
 
-        Another scene's nodes are copied below the new node, and get new ids. If it has just one, and that
-        one has no transform, the new node holds its content directly.
+        Another scene's nodes are copied below the new node, and get new ids, and its animations join this
+        scene's. If it has just one node, which has no transform and cannot move, the new node holds its content.
         """
         table = self.table
         if type(content).__module__.startswith("trimesh"):
             from renderer.scene.trimesh_adapter import from_trimesh
 
             content = from_trimesh(content, Scene)
-        source = None
+        graft = None
         if isinstance(content, Scene):
-            source, content = _copy_of_tree(content.table), None
-            if len(source["contents"]) == 1 and source["visible"][0] and (source["matrices"] == _IDENTITY).all():
-                content, source = source["contents"][0], None
+            graft, content = Graft(content.table, content.animations), None
+            if graft.is_one_plain_node:
+                content, graft = graft.contents[0], None
         _check_content(content)
         # Everything is checked before anything changes, so a refused call leaves the scene as it was.
         checked_matrix = _IDENTITY if matrix is None else affine_matrices(matrix, "matrix")
@@ -126,9 +183,8 @@ class Scene:
         row = table.new_row(content, str(getattr(content, "name", "") if name is None else name), node_id)
         table.matrices[row], table.pivots[row] = checked_matrix, checked_pivot
         table.parents[row], table.visible[row] = parent_row, bool(visible)
-        if source is not None:
-            rows = self._add_rows(source["contents"], source["matrices"], source["parents"], source["names"], row)
-            table.pivots[rows], table.visible[rows] = source["pivots"], source["visible"]
+        if graft is not None:
+            self._animations += tuple(graft.attach(table, row))
         return Node(table, row)
 
     def add_many(
@@ -149,7 +205,9 @@ class Scene:
             tree_depths(places)
         if names is not None and len(names) != count:
             raise InputError(f"names has {len(names)} entries, but contents has {count}")
-        rows = self._add_rows(contents, checked_matrices, places, names or [""] * count, NO_PARENT)
+        rows = self.table.new_rows(contents, names or [""] * count)
+        self.table.matrices[rows] = checked_matrices
+        self.table.parents[rows] = np.where(places == NO_PARENT, NO_PARENT, rows[places])
         return [Node(self.table, row) for row in rows.tolist()]
 
     def remove(self, node: Node) -> None:
@@ -167,15 +225,6 @@ class Scene:
         table.matrices[rows] = affine_matrices(matrices, "matrices", (len(rows), 4, 4))
         table.mark_edited()
 
-    def _add_rows(
-        self, contents: Sequence[Content], matrices: Array, parents: Array, names: Sequence[str], root: int
-    ) -> Array:
-        table = self.table
-        rows = np.array([table.new_row(*entry, None) for entry in zip(contents, names, strict=True)], np.int64)
-        table.matrices[rows] = matrices
-        table.parents[rows] = np.where(parents == NO_PARENT, root, rows[parents])
-        return rows
-
 
 def _check_content(content: object) -> None:
     if not isinstance(content, Content):
@@ -185,16 +234,3 @@ def _check_content(content: object) -> None:
             else ""
         )
         raise InputError(f"a scene cannot hold a {type(content).__name__}{hint}")
-
-
-def _copy_of_tree(table: NodeTable) -> dict[str, Any]:
-    """The live rows' columns, with parents renumbered as places in them."""
-    rows = table.live_rows()
-    place_of_row = np.full(len(table) + 1, NO_PARENT)
-    place_of_row[rows] = np.arange(len(rows))
-    return {
-        "contents": [table.contents[row] for row in rows.tolist()],
-        "names": [table.names[row] for row in rows.tolist()],
-        "parents": place_of_row[table.parents[rows]],
-        **{name: getattr(table, name)[rows] for name in ("matrices", "pivots", "visible")},
-    }

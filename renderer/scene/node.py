@@ -1,13 +1,18 @@
 """A handle on one row of a scene's table."""
 
+from collections.abc import Iterable
+
+import numpy as np
 from numpy.typing import ArrayLike
 
 from renderer.errors import InputError
 from renderer.maths.arrays import Array, float_array, read_only
-from renderer.maths.transforms import affine_matrices
+from renderer.maths.transforms import affine_matrices, determinants
+from renderer.scene.extent import posed_positions
 from renderer.scene.geometry import Geometry
 from renderer.scene.lights import Light
-from renderer.scene.table import NO_PARENT, Content, NodeTable
+from renderer.scene.material import Material
+from renderer.scene.table import NO_PARENT, Binding, Content, NodeTable
 
 
 class Node:
@@ -74,8 +79,65 @@ class Node:
     def mesh(self, value: Geometry | None) -> None:
         if not isinstance(value, Geometry | None):
             raise InputError(f"mesh must be a Mesh, Points, Lines or None, not {type(value).__name__}")
-        self._table.contents[self._live_row] = value
-        self._table.mark_edited(structure=True)
+        table, row = self._table, self._live_row
+        if row in table.skins and value is not None and value.skinning is not None:
+            _check_joint_count(value, len(table.skins[row].joints))
+        else:
+            table.skins.pop(row, None)
+        has_same_targets = getattr(table.contents[row], "morphing", None) is getattr(value, "morphing", None)
+        table.contents[row] = value
+        if not has_same_targets:
+            table.reset_weights(row)
+        table.mark_edited(structure=True)
+
+    @property
+    def materials(self) -> tuple[Material, ...]:
+        """The material of each part of the mesh, as an animation has left it."""
+        parts = () if self.mesh is None else self.mesh.parts
+        return tuple(self._table.posed_materials.get(part.material, part.material) for part in parts)
+
+    @property
+    def skin(self) -> "Skin | None":
+        """With a skin, the joints alone place the mesh, and the node's own matrix does not."""
+        binding = self._table.skins.get(self._live_row)
+        if binding is None:
+            return None
+        return Skin([Node(self._table, row) for row in binding.joints.tolist()], binding.joint_from_bind)
+
+    @skin.setter
+    def skin(self, value: "Skin | None") -> None:
+        table, row = self._table, self._live_row
+        if value is None:
+            table.skins.pop(row, None)
+        elif not isinstance(value, Skin):
+            raise InputError(f"skin must be a Skin or None, not {type(value).__name__}")
+        elif self.mesh is None or self.mesh.skinning is None:
+            raise InputError("a node with a skin needs a mesh with joints and weights: see mesh.with_skinning")
+        else:
+            _check_joint_count(self.mesh, len(value.joints))
+            joints = np.array([row_of(table, joint, "each joint") for joint in value.joints])
+            table.skins[row] = Binding(joints, value.joint_from_bind)
+        table.mark_edited(structure=True)
+
+    @property
+    def morph_weights(self) -> Array:
+        """One for each of the mesh's morph targets."""
+        return read_only(self._table.weights[self._table.weight_span(self._live_row)].copy())
+
+    @morph_weights.setter
+    def morph_weights(self, value: ArrayLike) -> None:
+        span = self._table.weight_span(self._live_row)
+        if not span.stop:
+            raise InputError("this node holds no mesh with morph targets")
+        self._table.weights[span] = float_array(value, "morph_weights", (span.stop - span.start,))
+        self._table.mark_edited()
+
+    @property
+    def world_positions(self) -> Array:
+        """(N, 3): the mesh's vertices as they are drawn, morphed, skinned and placed."""
+        if self.mesh is None:
+            raise InputError("this node holds no mesh")
+        return posed_positions(self._table, self._live_row, self.mesh)
 
     @property
     def matrix(self) -> Array:
@@ -133,6 +195,37 @@ class Node:
     def children(self) -> tuple["Node", ...]:
         rows = self._table.live_rows()
         return tuple(Node(self._table, row) for row in rows[self._table.parents[rows] == self._live_row].tolist())
+
+
+class Skin:
+    """The nodes that a mesh's vertices follow, and for each its inverse bind matrix.
+
+    Without those matrices, the mesh's positions are taken to be where it is in the world as the joints stand now.
+    """
+
+    def __init__(self, joints: Iterable[Node], joint_from_bind: ArrayLike | None = None) -> None:
+        self.joints = tuple(joints) if isinstance(joints, Iterable) else ()
+        if not self.joints or not all(isinstance(joint, Node) for joint in self.joints):
+            raise InputError("joints must be a list of at least one Node")
+        if joint_from_bind is None:
+            world_from_joint = np.array([joint.world_matrix for joint in self.joints])
+            if len(flat := np.flatnonzero(determinants(world_from_joint) == 0)):
+                raise InputError(f"joint {flat[0]} is scaled to nothing, so joint_from_bind must be given")
+            joint_from_bind = np.linalg.inv(world_from_joint)
+        self.joint_from_bind = read_only(affine_matrices(joint_from_bind, "joint_from_bind", (len(self.joints), 4, 4)))
+
+    def __repr__(self) -> str:
+        return f"Skin({len(self.joints)} joints)"
+
+
+def _check_joint_count(geometry: Geometry, count: int) -> None:
+    if geometry.skinning is not None and (last := geometry.skinning.used_joints.max(initial=0)) >= count:
+        raise InputError(f"a vertex follows joint {last}, but the skin has {count}")
+
+
+def row_in_copy(table: NodeTable, node: Node) -> int | None:
+    """The row of a node in its table or a copy of it, or None if it has been removed from that."""
+    return node._row if table.serials[node._row] == node._serial else None
 
 
 def row_of(table: NodeTable, node: Node, name: str) -> int:

@@ -1,7 +1,8 @@
 """The nodes of a scene as columns, so that a frame costs no Python for each node."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+import copy
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,11 +11,23 @@ from renderer.maths.arrays import Array, whole_number
 from renderer.scene.camera import Camera
 from renderer.scene.geometry import Geometry
 from renderer.scene.lights import Light
+from renderer.scene.material import Material
 
 Content = Geometry | Light | Camera | None
 Derived = TypeVar("Derived")
 NO_PARENT = -1
 _COLUMNS = ("matrices", "pivots", "parents", "visible", "ids", "serials")
+_COPIED = (*_COLUMNS, "contents", "names", "row_of_id", "skins", "weights", "posed_materials", "_free_rows", "_rooms")
+_PRODUCTS_PER_STEP = 100
+"""As many 4x4 products take as long as numpy takes to start a step."""
+
+
+class Binding(NamedTuple):
+    """A skin, as the table holds it."""
+
+    joints: Array
+    """Their rows."""
+    joint_from_bind: Array
 
 
 class NodeTable:
@@ -30,24 +43,49 @@ class NodeTable:
         self.contents: list[Content] = []
         self.names: list[str] = []
         self.row_of_id: dict[int, int] = {}
-        self.structure_revision = 0
-        """Counts changes to which nodes there are, what they hold, and their parents."""
-        self.revision = 0
-        """Counts every change."""
+        self.skins: dict[int, Binding] = {}
+        self.weights = np.zeros(0)
+        """The morph weights of all the nodes. `weight_span` finds one node's."""
+        self.posed_materials: dict[Material, Material] = {}
+        """What an animation has put in the place of a material, which other scenes may share."""
+        self.material_extremes: dict[Material, dict[str, Any]] = {}
+        """Values for those materials' animated fields that need a shader which serves the whole animation."""
+        self.structure_revision = object()
+        """Replaced at a change to which nodes there are, what they hold, their parents or their skins."""
+        self.revision = object()
+        """Replaced at every change. Copies share both until they are edited, so neither can be a count."""
+        self._rooms: dict[int, range] = {}
+        self._weights_taken = 0
+        self._structural: dict[Hashable, Any] = {}
         self._free_rows: list[int] = []
         self._last_serial = 0
         self._last_id = 0
         self._derived: dict[str, tuple[object, Any]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_derived": {}}
+        return self.__dict__ | {"_derived": {}, "_structural": {}}
 
     def __len__(self) -> int:
         return len(self.contents)
 
     def mark_edited(self, structure: bool = False) -> None:
-        self.revision += 1
-        self.structure_revision += structure
+        self.revision = object()
+        if structure:
+            self.structure_revision, self._structural = self.revision, {}
+
+    def copy(self, revision: object) -> "NodeTable":
+        """The same nodes in the same rows. What is known of the structure is shared until either changes it."""
+        twin = copy.copy(self)
+        vars(twin).update({name: getattr(self, name).copy() for name in _COPIED})
+        twin.revision, twin._structural = revision, self._structural
+        return twin
+
+    def of_structure(self, key: Hashable, compute: Callable[[], Derived]) -> Derived:
+        """What `compute` returns, kept for as long as the structure stays the same."""
+        if key not in self._structural:
+            self._structural[key] = compute()
+        value: Derived = self._structural[key]
+        return value
 
     def derived(self, name: str, stamp: object, compute: Callable[[], Derived]) -> Derived:
         """What `compute` returns, kept for as long as `stamp` stays the same."""
@@ -82,8 +120,35 @@ class NodeTable:
             NO_PARENT,
             True,
         )
+        if getattr(content, "morphing", None) is not None:
+            self.reset_weights(row)
         self.mark_edited(structure=True)
         return row
+
+    def new_rows(self, contents: Sequence[Content], names: Sequence[str]) -> Array:
+        return np.array([self.new_row(*entry, None) for entry in zip(contents, names, strict=True)], np.int64)
+
+    def weight_span(self, row: int) -> slice:
+        """A node's part of `weights`. It is empty unless the node's geometry has morph targets."""
+        morphing = getattr(self.contents[row], "morphing", None)
+        if morphing is None:
+            return slice(0, 0)
+        return slice(self._rooms[row].start, self._rooms[row].start + len(morphing.weights))
+
+    def morphed_rows(self) -> list[int]:
+        return [row for row in self._rooms if self.weight_span(row).stop]
+
+    def reset_weights(self, row: int) -> None:
+        """Give a node the weights that its geometry starts with."""
+        morphing = getattr(self.contents[row], "morphing", None)
+        if morphing is None:
+            return
+        if len(self._rooms.get(row, ())) < len(morphing.weights):
+            self._rooms[row] = range(self._weights_taken, self._weights_taken + len(morphing.weights))
+            self._weights_taken = self._rooms[row].stop
+            if self._weights_taken > len(self.weights):
+                self.weights = np.concatenate([self.weights, np.zeros(self._weights_taken)])
+        self.weights[self.weight_span(row)] = morphing.weights
 
     def remove(self, row: int) -> None:
         """Remove a node and all that is below it."""
@@ -91,10 +156,17 @@ class NodeTable:
         doomed[row] = True
         for level in self._levels():
             doomed[level] |= doomed[self.parents[level]]
+        for skinned, skin in self.skins.items():
+            if not doomed[skinned] and doomed[skin.joints].any():
+                raise InputError(
+                    f"node {self.ids[skinned]}'s skin has a joint at or below this node: "
+                    "remove that node first, or set its skin to None"
+                )
         rows = np.flatnonzero(doomed)
         for freed in rows.tolist():
             del self.row_of_id[int(self.ids[freed])]
             self.contents[freed] = None
+            self.skins.pop(freed, None)
             self._free_rows.append(freed)
         self.serials[rows], self.parents[rows], self.visible[rows], self.pivots[rows] = 0, NO_PARENT, False, 0
         self.mark_edited(structure=True)
@@ -106,7 +178,7 @@ class NodeTable:
             rows = np.flatnonzero(self.serials)
             return rows[np.argsort(self.serials[rows], kind="stable")]
 
-        return self.derived("live rows", self.structure_revision, compute)
+        return self.of_structure("live rows", compute)
 
     def rows_by_kind(self) -> dict[type, list[int]]:
         """The live rows, by the class of what they hold."""
@@ -117,10 +189,19 @@ class NodeTable:
                 found.setdefault(type(self.contents[row]), []).append(row)
             return found
 
-        return self.derived("rows by kind", self.structure_revision, compute)
+        return self.of_structure("rows by kind", compute)
 
     def rows_holding(self, kind: Any) -> list[int]:
         return [row for found, rows in self.rows_by_kind().items() if issubclass(found, kind) for row in rows]
+
+    def rows_of_geometries(self) -> dict[Geometry, list[int]]:
+        def compute() -> dict[Geometry, list[int]]:
+            found: dict[Any, list[int]] = {}
+            for row in self.rows_holding(Geometry):
+                found.setdefault(self.contents[row], []).append(row)
+            return found
+
+        return self.of_structure("rows of geometries", compute)
 
     def world(self) -> tuple[Array, Array]:
         """world_from_object for each row, and whether the row and all its ancestors are visible."""
@@ -131,11 +212,20 @@ class NodeTable:
         pivots = self.pivots[: len(self)]
         if pivots.any():
             world[:, :3, 3] += pivots - np.einsum("nij,nj->ni", world[:, :3, :3], pivots)
-        for level in self._levels():
-            parents = self.parents[level]
-            world[level] = world[parents] @ world[level]
-            shown[level] &= shown[parents]
+        for rows, above in self.of_structure("steps", self._steps):
+            world[rows] = world.take(above, axis=0) @ world.take(rows, axis=0)
+            shown[rows] &= shown.take(above)
         return world, shown
+
+    def _steps(self) -> list[tuple[Array, Array]]:
+        """Rows, and those whose matrices they take on. A long chain of joints is quicker to double than to descend."""
+        parents, levels = self.parents[: len(self)], self._levels()
+        by_level = [(level, parents[level]) for level in levels]
+        if len(levels) < 4:
+            return by_level
+        return min(
+            by_level, _doublings(parents), key=lambda steps: sum(_PRODUCTS_PER_STEP + len(rows) for rows, _ in steps)
+        )
 
     def _levels(self) -> list[Array]:
         """The rows of the roots' children, then of their children, and so on."""
@@ -144,7 +234,7 @@ class NodeTable:
             depths = tree_depths(self.parents[: len(self)])
             return np.split(np.argsort(depths, kind="stable"), np.cumsum(np.bincount(depths))[:-1])[1:]
 
-        return self.derived("levels", self.structure_revision, compute)
+        return self.of_structure("levels", compute)
 
     def _append_row(self) -> int:
         row = len(self)
@@ -158,13 +248,21 @@ class NodeTable:
 
 
 def tree_depths(parents: Array) -> Array:
-    """How many ancestors each node has, by pointer doubling, so a chain of N nodes takes log N steps."""
+    """How many ancestors each node has."""
+    depths: Array = (parents != NO_PARENT).astype(np.int64)
+    for rows, above in _doublings(parents):
+        depths[rows] += depths[above]
+    return depths
+
+
+def _doublings(parents: Array) -> list[tuple[Array, Array]]:
+    """Rows and their parents, then their grandparents, and so on, so that a chain of N nodes takes log N steps."""
     ancestors = parents.copy()
-    depths: Array = (ancestors != NO_PARENT).astype(np.int64)
+    steps: list[tuple[Array, Array]] = []
     for _ in range(len(parents).bit_length() + 1):
         climbing = np.flatnonzero(ancestors != NO_PARENT)
         if len(climbing) == 0:
-            return depths
-        depths[climbing] += depths[ancestors[climbing]]
+            return steps
+        steps.append((climbing, ancestors[climbing]))
         ancestors[climbing] = ancestors[ancestors[climbing]]
     raise InputError(f"the nodes form a cycle: node {ancestors.max()} is its own ancestor")

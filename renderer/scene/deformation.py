@@ -1,0 +1,116 @@
+"""How a geometry's vertices can move: morph targets first, and then the joints that they follow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from renderer.errors import InputError
+from renderer.maths.arrays import Array, float_array, index_array, numeric_array, read_only
+
+MOST_JOINTS = 2**16
+
+
+class MorphTarget:
+    """What a weight of 1 adds to each vertex's attributes. Colours' offsets are linear, with or without alpha."""
+
+    def __init__(
+        self,
+        positions: ArrayLike | None = None,
+        normals: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        *,
+        extra_uvs: Sequence[ArrayLike | None] = (),
+        name: str = "",
+    ) -> None:
+        self.name = str(name)
+        given = {"positions": positions, "normals": normals, "tangents": tangents, "colors": colors}
+        given |= {f"uv{index}": values for index, values in enumerate([uvs, *extra_uvs])}
+        self.offsets = {key: _checked_offsets(key, values) for key, values in given.items() if values is not None}
+        """By the names of `Geometry.attribute`, and "positions"."""
+
+    def __repr__(self) -> str:
+        return f"MorphTarget({self.name!r}: {', '.join(self.offsets)})"
+
+
+def _checked_offsets(name: str, values: ArrayLike) -> Array:
+    label = f"a morph target's {'uvs' if name == 'uv0' else name}"
+    offsets = numeric_array(values, label)
+    width = 2 if name.startswith("uv") else 4 if name == "colors" and offsets.shape[1:] == (4,) else 3
+    return read_only(numeric_array(offsets, label, (None, width)).astype(np.float32, order="C"))
+
+
+@dataclass(frozen=True, eq=False)
+class Morphing:
+    targets: tuple[MorphTarget, ...]
+    weights: Array
+    """What a node that is given the geometry starts with."""
+
+    @classmethod
+    def checked(cls, targets: Sequence[MorphTarget], weights: ArrayLike | None, vertex_count: int) -> "Morphing":
+        if not isinstance(targets, list | tuple) or not targets or not all(isinstance(t, MorphTarget) for t in targets):
+            raise InputError("targets must be a list of at least one MorphTarget")
+        for index, target in enumerate(targets):
+            for name, offsets in target.offsets.items():
+                if len(offsets) != vertex_count:
+                    raise InputError(
+                        f"target {index} has {len(offsets)} rows of {name}, but there are {vertex_count} positions"
+                    )
+        start = np.zeros(len(targets)) if weights is None else float_array(weights, "weights", (len(targets),))
+        return cls(tuple(targets), read_only(start))
+
+    def moved(self, positions: Array, weights: Array) -> Array:
+        for index in np.flatnonzero(weights).tolist():
+            if "positions" in (offsets := self.targets[index].offsets):
+                positions = positions + weights[index : index + 1] * offsets["positions"]
+        return positions
+
+
+@dataclass(frozen=True, eq=False)
+class Skinning:
+    """The joints that each vertex follows, heaviest first, with no more columns than some vertex needs."""
+
+    used_joints: Array
+    """The places in a skin of the joints that move any vertex, in order."""
+    slots: Array
+    """(N, K) places in `used_joints`."""
+    weights: Array
+    """(N, K). Each row adds up to 1."""
+
+    @classmethod
+    def checked(cls, joints: ArrayLike, weights: ArrayLike, vertex_count: int) -> "Skinning":
+        shares = numeric_array(weights, "weights", (vertex_count, None)).astype(np.float32)
+        places = index_array(joints, "joints", shares.shape, MOST_JOINTS)
+        totals = shares.sum(axis=1, keepdims=True)
+        if len(faulty := np.flatnonzero((shares < 0).any(axis=1) | (totals[:, 0] <= 0))):
+            raise InputError(
+                f"a vertex's weights must be at least 0 and not all 0, but row {faulty[0]} is {shares[faulty[0]]}"
+            )
+        if (shares[:, 1:] > shares[:, :-1]).any():
+            order = np.argsort(-shares, axis=1, kind="stable")
+            shares, places = np.take_along_axis(shares, order, 1), np.take_along_axis(places, order, 1)
+        columns = max(1, int(np.count_nonzero(shares.any(axis=0))))
+        shares = shares[:, :columns] / totals
+        # Exporters leave any number at all beside a weight of 0.
+        places = np.where(shares > 0, places[:, :columns], places[:, :1])
+        is_used = np.bincount(places.ravel(), minlength=1) > 0
+        slots = (np.cumsum(is_used) - 1).astype(np.uint16).take(places)
+        return cls(read_only(np.flatnonzero(is_used)), read_only(slots), read_only(shares))
+
+    @property
+    def joints(self) -> Array:
+        """(N, K) places in a skin."""
+        return self.used_joints.take(self.slots)
+
+    def moved(self, positions: Array, world_from_bind: Array) -> Array:
+        """`world_from_bind` has a matrix for each of `used_joints`."""
+        matrices = np.ascontiguousarray(world_from_bind[:, :3])
+        # Offsets from the first joint's result stay exact however far away it is, though the weights are float32.
+        blended = matrices.take(self.slots[:, 0], axis=0)
+        heaviest = blended.copy()
+        for slots, weights in zip(self.slots.T[1:], self.weights.T[1:], strict=True):
+            blended += (matrices.take(slots, axis=0) - heaviest) * weights[:, None, None]
+        return np.asarray(np.einsum("nij,nj->ni", blended[:, :, :3], positions) + blended[:, :, 3])
