@@ -1,62 +1,41 @@
 // Averages each pixel's samples, lays them over the background, and delivers straight alpha.
 // All of it is done on linear, premultiplied values, which is what keeps edges free of dark fringes.
 
+#include "lib/backdrop.glsl"
 #include "lib/color.glsl"
-#include "lib/directions.glsl"
-#include "lib/lights.glsl"
-#include "lib/view.glsl"
+#include "lib/ground.glsl"
+#include "lib/outputs.glsl"
+#include "lib/stage.glsl"
 
-#if SAMPLES > 1
-#define STAGE sampler2DMS
+uniform STAGE staged_color, staged_hdr, veil_color, veil_hdr;
+
+#ifdef SUMMED
+uniform float pass_share;
 #else
-#define STAGE sampler2D
+const float pass_share = 1.0;
 #endif
-
-#ifdef OUT_COLOR
-uniform STAGE staged_color;
-layout(location = OUT_COLOR) out vec4 out_color;
-#endif
-#ifdef OUT_HDR
-uniform STAGE staged_hdr;
-layout(location = OUT_HDR) out vec4 out_hdr;
-#endif
-
-uniform sampler2D backdrop;
-uniform vec4 background_color;
-
-vec4 resolve(STAGE staged) {
-    vec4 sum = vec4(0.0);
-    for (int i = 0; i < SAMPLES; i++) sum += texelFetch(staged, ivec2(gl_FragCoord.xy), i);
-    return sum / float(SAMPLES);
-}
-
-// Linear, with straight alpha.
-vec4 background() {
-#if defined(IMAGE_BACKGROUND)
-    return texelFetch(backdrop, ivec2(gl_FragCoord.xy), 0);
-#elif defined(ENVIRONMENT_BACKGROUND)
-    vec3 direction = environment_direction(normalize(pixel_ray(gl_FragCoord.xy)));
-    return vec4(textureLod(backdrop, equirect_from_direction(direction), 0.0).rgb * ambient.w, 1.0);
-#else
-    return background_color;
-#endif
-}
 
 vec4 over(vec4 premultiplied, vec4 behind) {
     vec4 sum = premultiplied + vec4(behind.rgb, 1.0) * behind.a * (1.0 - premultiplied.a);
     return sum.a > 0.0 ? vec4(sum.rgb / sum.a, sum.a) : behind;
 }
 
+vec4 finished(vec4 staged, float shadow, vec4 behind) {
+    staged *= pass_share;
+    return over(vec4(staged.rgb, staged.a + shadow * (1.0 - staged.a)), behind);
+}
+
 void main() {
     vec4 behind = background();
+    float shadow = ground_shadow();
 #ifdef OUT_HDR
-    out_hdr = over(resolve(staged_hdr), behind);
+    out_hdr = finished(resolve(staged_hdr, veil_hdr), shadow, behind);
 #endif
 #ifdef OUT_COLOR
 #ifdef ENVIRONMENT_BACKGROUND
     behind.rgb = tone_map(behind.rgb * EXPOSURE);
 #endif
-    vec4 color = over(resolve(staged_color), behind);
+    vec4 color = finished(resolve(staged_color, veil_color), shadow, behind);
     out_color = vec4(srgb_from_linear(min(color.rgb, 1.0)), color.a);
 #endif
 }

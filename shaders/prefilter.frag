@@ -21,9 +21,9 @@ vec3 radiance_over(vec3 direction, float solid_angle) {
 
 void main() {
     vec3 n = direction_from_octahedral((gl_FragCoord.xy - 0.5) / (layer_size - 1.0));
-    vec3 tangent = normalize(cross(abs(n.y) < 0.999 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0), n));
+    vec3 tangent = perpendicular(n);
     mat3 world_from_lobe = mat3(tangent, cross(n, tangent), n);
-    float alpha = max(roughness * roughness, 0.002);
+    float alpha = alpha_of(roughness);
     float own_solid_angle = 4.0 * PI / (layer_size * layer_size);
 
     vec4 sum = vec4(0.0);

@@ -1,33 +1,146 @@
-// Writes whichever outputs the pass asks for. Each OUT_<NAME> is defined as its attachment's number.
+// The one fragment path: every pass over surfaces decides here what is covered, and writes what it asks for.
 
+#include "lib/channels.glsl"
 #include "lib/color.glsl"
 #include "lib/lighting.glsl"
+#include "lib/outputs.glsl"
+#include "lib/peeling.glsl"
 #include "lib/surface.glsl"
 #include "lib/view.glsl"
 
-#ifdef OUT_COLOR
-layout(location = OUT_COLOR) out vec4 out_color;
-#endif
-#ifdef OUT_HDR
-layout(location = OUT_HDR) out vec4 out_hdr;
-#endif
-#ifdef OUT_DEPTH
-layout(location = OUT_DEPTH) out float out_depth;
-#endif
-#ifdef OUT_NORMAL
-layout(location = OUT_NORMAL) out vec4 out_normal;
-#endif
-#ifdef OUT_INSTANCE
-layout(location = OUT_INSTANCE) out int out_instance;
-#endif
-
 uniform float mark_size;
+uniform vec2 depth_bias;
 uniform vec2 fragment_depth_bias;  // A share of the depth, and a number of pixels of its slope.
+uniform vec4 wire_color;
+uniform int first_element;
 
 #ifdef POINTS
 // How much of this pixel the dot covers. The smallest dots stay square, or they could miss every pixel.
 float dot_coverage() {
-    return mark_size <= 2.0 ? 1.0 : saturate(0.5 * mark_size - distance(gl_FragCoord.xy, v_dot_centre) + 0.5);
+    return mark_size <= 2.0 ? 1.0 : saturate(0.5 * mark_size - distance(floor(gl_FragCoord.xy) + 0.5, v_dot_centre) + 0.5);
+}
+#endif
+
+int node_id() {
+#ifdef POSE_TABLE
+    return v_node_id;
+#else
+    return item_node_id(0);
+#endif
+}
+
+void cover_samples(Surface surface, float depth) {
+    float z = gl_FragCoord.z;
+#ifdef WRITE_DEPTH
+    // Without clip control, the device's own depth is rounded about 0.5, which throws a float's range away.
+    precise float biased = depth * (1.0 + fragment_depth_bias.x) + fwidth(depth) * fragment_depth_bias.y;
+#if defined(LINES) || defined(WIREFRAME)
+    biased -= line_lift(depth);
+#endif
+    gl_FragDepth = z = viewport.z / max(biased, viewport.z);
+    if (depth > viewport.w) discard;
+#endif
+    int mask = -1;
+#if defined(PEEL) || defined(REMAINDER)
+    // Twice what a back face was pushed away by, and 0 for a front face.
+    float pushed = max(depth_bias.x * gl_FragCoord.w + depth_bias.y, fragment_depth_bias.x * z) + fragment_depth_bias.y * fwidth(z);
+    mask = wanted_samples(z, 2.0 * pushed);
+#endif
+#ifdef POINTS
+    int covered = int(dot_coverage() * SAMPLES + 0.5);
+    mask &= covered < 32 ? (1 << covered) - 1 : -1;
+#endif
+#if defined(PEEL) || defined(REMAINDER) || defined(POINTS)
+    if (mask == 0) discard;
+#if SAMPLES > 1
+    gl_SampleMask[0] = mask;
+#endif
+#endif
+#ifdef ALPHA_CUTOFF
+    if (surface.alpha < ALPHA_CUTOFF) discard;
+#endif
+}
+
+void write_colors(Surface surface, float depth, vec3 to_eye) {
+#if defined(WIREFRAME)
+    vec4 light = vec4(wire_color.rgb, 1.0) * wire_color.a;
+#elif defined(CHANNEL)
+    vec4 light = vec4(channel_color(surface, depth, node_id()), 1.0);
+#elif defined(LIT)
+    vec4 light = shade(surface, occlusion_of(surface, depth), v_position, to_eye);
+#else
+    vec4 light = vec4(surface.base_color, 1.0);
+#endif
+#if defined(LIT) && defined(TRANSMISSION)
+    // Over nothing, glass is as opaque as it takes to show its own highlights.
+    vec3 display = tone_map(light.rgb * EXPOSURE);
+    light.a = max(light.a, max3(display));
+#elif defined(LIT)
+    vec3 display = tone_map(light.rgb * EXPOSURE);
+#else
+    vec3 display = clamp(light.rgb, 0.0, 1.0);
+#endif
+#ifdef BLENDED
+    float alpha = saturate(surface.alpha);
+#else
+    float alpha = 1.0;
+#endif
+#if defined(OUT_COLOR) && defined(LINEAR_TARGET)
+    out_color = vec4(display, light.a) * alpha;
+#elif defined(OUT_COLOR)
+    out_color = vec4(srgb_from_linear(display), 1.0);
+#endif
+#ifdef OUT_HDR
+    out_hdr = light * alpha;
+#endif
+}
+
+void write_data(Surface surface, float depth) {
+#ifdef OUT_DEPTH
+    out_depth = depth;
+#endif
+#ifdef OUT_NORMAL
+    out_normal = vec4(surface.normal, 0.0);
+#endif
+#ifdef OUT_INSTANCE
+    out_instance = node_id();
+#endif
+#if defined(OUT_TRIANGLE) && defined(LINES)
+    out_triangle = (first_element + gl_PrimitiveID) / 2;
+#elif defined(OUT_TRIANGLE)
+    out_triangle = first_element + gl_PrimitiveID;
+#endif
+#ifdef OUT_FACET
+    out_facet = vec4(surface.facet, surface.roughness);
+#endif
+#ifdef OUT_EXIT
+    out_exit = vec4(surface.normal, depth);
+#endif
+#ifdef OUT_COVER
+    out_cover = vec2(depth, 1.0);
+#endif
+#if defined(OUT_BLOCKER) && defined(TINT)
+    out_blocker = vec4(1.0, shadow_tint(surface));  // It multiplies what is there.
+#elif defined(OUT_BLOCKER)
+    out_blocker = vec4(depth, vec3(1.0));
+#endif
+}
+
+#ifdef OUT_BOUNCE
+// The light that leaves the far side, towards the surfaces that this one hides.
+void write_bounce(Surface surface, vec3 to_eye) {
+#if defined(TINT)
+    out_bounce = out_glow = vec4(1.0);
+#elif defined(LIT)
+    surface.normal = surface.smooth_normal = -surface.normal;
+    surface.facet = -surface.facet;
+    vec3 albedo = matt_albedo(surface), lit = punctual_light(surface, layers_of(surface, -to_eye), v_position, -to_eye);
+    out_bounce = vec4(albedo * mean_radiance(surface.normal), luminance(albedo));
+    out_glow = vec4(surface.emissive + albedo * lit, 0.0);
+#else
+    out_bounce = vec4(0.0);
+    out_glow = vec4(surface.base_color, 0.0);
+#endif
 }
 #endif
 
@@ -40,57 +153,12 @@ void main() {
     vec3 to_eye = -ray_from_pixel[2].xyz;
 #endif
     Surface surface = evaluate_surface(to_eye);
-
-#ifdef WRITE_DEPTH
-    // Without clip control, the device's own depth is rounded about 0.5, which throws a float's range away.
-    float biased = depth * (1.0 + fragment_depth_bias.x) + fwidth(depth) * fragment_depth_bias.y;
-#ifdef LINES
-    biased -= line_lift(depth);
+    cover_samples(surface, depth);
+#if defined(OUT_COLOR) || defined(OUT_HDR)
+    write_colors(surface, depth, to_eye);
 #endif
-    gl_FragDepth = viewport.z / max(biased, viewport.z);
-    if (depth > viewport.w) discard;
-#endif
-#ifdef POINTS
-    int covered_samples = int(dot_coverage() * SAMPLES + 0.5);
-    if (covered_samples == 0) discard;
-#if SAMPLES > 1
-    gl_SampleMask[0] = (1 << covered_samples) - 1;
-#endif
-#endif
-#ifdef ALPHA_CUTOFF
-    if (surface.alpha < ALPHA_CUTOFF) discard;
-#endif
-#ifdef BLEND
-    float alpha = saturate(surface.alpha);
-#else
-    float alpha = 1.0;
-#endif
-
-#ifdef LIT
-    vec3 radiance = shade(surface, v_position, to_eye);
-    vec3 display = tone_map(radiance * EXPOSURE);
-#else
-    vec3 radiance = surface.base_color;
-    vec3 display = clamp(radiance, 0.0, 1.0);
-#endif
-
-#if defined(OUT_COLOR) && defined(LINEAR_TARGET)
-    out_color = vec4(display, 1.0) * alpha;
-#elif defined(OUT_COLOR)
-    out_color = vec4(srgb_from_linear(display), 1.0);
-#endif
-#ifdef OUT_HDR
-    out_hdr = vec4(radiance, 1.0) * alpha;
-#endif
-#ifdef OUT_DEPTH
-    out_depth = depth;
-#endif
-#ifdef OUT_NORMAL
-    out_normal = vec4(surface.normal, 0.0);
-#endif
-#if defined(OUT_INSTANCE) && defined(POSE_TABLE)
-    out_instance = v_node_id;
-#elif defined(OUT_INSTANCE)
-    out_instance = item_node_id(0);
+    write_data(surface, depth);
+#ifdef OUT_BOUNCE
+    write_bounce(surface, to_eye);
 #endif
 }

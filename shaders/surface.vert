@@ -21,6 +21,11 @@ uniform float mark_size;  // A point's diameter or a line's width, in pixels.
 uniform float viewport_margin;
 uniform vec2 depth_bias;  // Taken from clip z: x, and y times w.
 
+#ifdef CLIP_PLANES
+uniform vec4 clip_planes[CLIP_PLANES];  // In relative space.
+out float gl_ClipDistance[CLIP_PLANES];
+#endif
+
 invariant gl_Position;
 
 vec3 relative_from_object(Pose pose, vec3 position) {
@@ -36,6 +41,13 @@ mat3 normal_matrix(mat3 axes) {
     return cofactors * (dot(cofactors[0], m[0]) < 0.0 ? -1.0 : 1.0);
 }
 
+// A line's end, moved nearer for the depth test alone.
+vec4 lifted(vec4 clip, vec3 position) {
+    vec4 nearer = clip_from_relative * vec4(position - forward.xyz * line_lift(clip.w), 1.0);
+    if (nearer.w > 0.0 && clip.z < clip.w * (1.0 + 1e-4)) clip.z = min(nearer.z / nearer.w, 1.0) * clip.w;
+    return clip;
+}
+
 #ifdef LINES
 // Core OpenGL has no wide lines, so a segment comes as a quad of no width, and is opened here.
 vec4 widen_line(inout vec3 position, vec3 other) {
@@ -47,10 +59,7 @@ vec4 widen_line(inout vec3 position, vec3 other) {
     vec4 clip = clip_from_relative * vec4(position, 1.0), other_clip = clip_from_relative * vec4(other, 1.0);
     vec2 along = safe_normalize(vec3((other_clip.xy / other_clip.w - clip.xy / clip.w) * viewport.xy, 0.0)).xy;
     clip.xy += vec2(-along.y, along.x) * in_line_end.w * mark_size / viewport.xy * clip.w;
-
-    vec4 nearer = clip_from_relative * vec4(position - forward.xyz * line_lift(clip.w), 1.0);
-    if (max(depth, other_depth) > near && nearer.w > 0.0) clip.z = min(nearer.z / nearer.w, 1.0) * clip.w;
-    return clip;
+    return max(depth, other_depth) > near ? lifted(clip, position) : clip;
 }
 #endif
 
@@ -62,6 +71,12 @@ void main() {
     vec4 clip = widen_line(position, relative_from_object(pose, in_line_end.xyz));
 #else
     vec4 clip = clip_from_relative * vec4(position, 1.0);
+#endif
+#ifdef WIREFRAME
+    clip = lifted(clip, position);
+#endif
+#ifdef CLIP_PLANES
+    for (int i = 0; i < CLIP_PLANES; i++) gl_ClipDistance[i] = dot(clip_planes[i], vec4(position, 1.0));
 #endif
 #ifdef WRITE_DEPTH
     // Here z only clips, and only at the near plane: at such a range, rounding would put far things past the far one.
@@ -82,6 +97,9 @@ void main() {
 #endif
 #ifdef TANGENTS
     v_tangent = vec4(safe_normalize(pose.axes * in_tangent.xyz), determinant(pose.axes) < 0.0 ? -in_tangent.w : in_tangent.w);
+#endif
+#ifdef VOLUME
+    v_stretch = abs(dot(pose.axes * safe_normalize(in_normal), safe_normalize(normal_matrix(pose.axes) * in_normal)));
 #endif
 #ifdef COLORS
     v_color = in_color;

@@ -15,7 +15,7 @@ def queued(scene):
     draw_list = build_draw_list(layout, Poses(scene.table, layout), View(CAMERA, (64, 48)))
     surfaces, blended = (
         [(draw.faces, scene.table.ids[layout.rows[draw.items]].tolist()) for draw in draws]
-        for draws in (draw_list.surfaces, draw_list.blended)
+        for draws in (draw_list.solid, draw_list.see_through)
     )
     return surfaces, blended, (draw_list.near, draw_list.far)
 
@@ -45,8 +45,9 @@ def test_mirrored_nodes_get_a_draw_of_their_own():
     assert queued(scene)[0] == [("front", [1, 3]), ("front", [2])]
 
 
-def test_blended_nodes_go_farthest_first():
-    assert queued(boxes_at((0, 0, -6), (0, 0, -9), (0, 0, -3), opacity=0.5))[1] == [("sorted", [2, 1, 3])]
+def test_blended_nodes_are_kept_apart_and_go_nearest_first():
+    solid, blended, _ = queued(boxes_at((0, 0, -6), (0, 0, -9), (0, 0, -3), opacity=0.5))
+    assert (solid, blended) == ([], [("front", [3, 1, 2]), ("back", [3, 1, 2])])
 
 
 def test_a_large_shared_mesh_is_instanced_and_not_copied():

@@ -11,7 +11,7 @@ from renderer.gpu.context import open_context
 from renderer.gpu.textures import FloatTexture
 from renderer.maths.arrays import Array
 from renderer.pipeline.environment import filter_environment
-from renderer.pipeline.passes import Passes
+from renderer.pipeline.workbench import Workbench
 from renderer.resources import ASSETS
 from renderer.scene.framing import view_axes
 
@@ -88,19 +88,42 @@ def dfg_table(size: int = 32, samples: int = 8192) -> Array:
     return table
 
 
+def sheen_table(size: int = 32, steps: int = 256) -> Array:
+    """(roughness, n.v): the albedo of shaders/lib/sheen.glsl, by the midpoint rule."""
+    table = np.empty((size, size))
+    view_z = np.maximum(np.linspace(0, 1, size), 1e-4)[:, None, None]
+    light_z, turn = (np.arange(steps)[:, None] + 0.5) / steps, np.pi * (np.arange(steps) + 0.5) / steps
+    v_dot_l = np.sqrt((1 - view_z**2) * (1 - light_z**2)) * np.cos(turn) + view_z * light_z
+    sine_squared = np.maximum(1 - (view_z + light_z) ** 2 / (2 + 2 * v_dot_l), 1e-6)
+    for row, roughness in zip(table, np.linspace(0, 1, size), strict=True):
+        alpha = max(roughness**2, 0.01)
+        masking = 1 + sheen_lambda(view_z, alpha) + sheen_lambda(light_z, alpha)
+        distribution = (2 + 1 / alpha) * sine_squared ** (0.5 / alpha) / (2 * np.pi)
+        row[:] = 2 * np.pi * (distribution * np.minimum(light_z, 1 / (4 * view_z * masking))).mean(axis=(1, 2))
+    return np.minimum(table, 1)
+
+
+def sheen_lambda(cosine: Array, alpha: float) -> Array:
+    rough = np.array([21.5473, 3.82987, 0.19823, -1.97760, -4.32054])
+    smooth = np.array([25.3245, 3.32435, 0.16801, -1.27393, -4.85967])
+    a, b, c, d, e = rough + (smooth - rough) * (1 - alpha) ** 2
+    exponent, middle = (a / (1 + b * x**c) + d * x + e for x in (np.minimum(cosine, 1 - cosine), 0.5))
+    return np.asarray(np.exp(np.where(cosine < 0.5, exponent, 2 * middle - exponent)))
+
+
 def main() -> None:
     radiance = studio_radiance().astype(np.float32)
     context = open_context("cpu")
     with context.current():
-        passes, panorama = Passes(context), FloatTexture(context, radiance, panorama=True)
+        bench, panorama = Workbench(context), FloatTexture(context, radiance, panorama=True)
         specular, diffuse = filter_environment(
-            context, passes.programs, passes.state, panorama, size=129, sample_count=2048
+            context, bench.programs, bench.state, panorama, size=129, sample_count=2048
         )
     arrays: dict[str, Array] = {
         "studio": radiance.astype(np.float16),
         "studio_specular": specular.astype(np.float16),
         "studio_diffuse": diffuse.astype(np.float16),
-        "dfg": dfg_table().astype(np.float32),
+        "dfg": np.dstack([dfg_table(), sheen_table()]).astype(np.float32),
     }
     for name, array in arrays.items():
         np.save(ASSETS / f"{name}.npy", array)

@@ -26,6 +26,13 @@ _FLAG_FORMS: dict[str, dict[str, Any]] = {
     "outputs": {"type": lambda text: [name.strip() for name in text.split(",")], "metavar": "A,B"},
     "samples": {"type": int, "metavar": "N"},
     "exposure": {"type": float, "metavar": "X"},
+    "background_blur": {"type": float, "metavar": "X"},
+    "ambient_occlusion": {"action": "store_true"},
+    "ground_shadow": {"action": "store_true"},
+    "wireframe": {"nargs": "?", "const": True, "metavar": "COLOUR"},
+    "clip_planes": {"type": float, "nargs": 4, "action": "append", "metavar": ("A", "B", "C", "D")},
+    "time": {"type": float, "metavar": "SECONDS"},
+    "animation": {"type": lambda text: int(text) if text.isdecimal() else text, "metavar": "NAME"},
 }
 
 
@@ -44,10 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     settings = parser.add_argument_group("settings")
     for name, declared in DECLARED.items():
         default = getattr(Settings, name)
-        shown = f" (default: {default})" if isinstance(default, str | int | float) else ""
+        shown = f" (default: {default})" if default and isinstance(default, str | int | float) else ""
         flag = "--" + name.replace("_", "-")
         settings.add_argument(
-            flag, help=declared["summary"] + shown, choices=declared["choices"], **_FLAG_FORMS.get(name, {})
+            flag, help=declared["summary"] + shown, **_FLAG_FORMS.get(name, {"choices": declared["choices"]})
         )
     cameras.add_arguments(parser)
 

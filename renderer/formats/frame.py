@@ -48,6 +48,16 @@ class _Rendered:
         """int32 (H, W): `node.id`, and 0 where there is nothing."""
         return self._output("instance")
 
+    @property
+    def triangle(self) -> Array:
+        """int32 (H, W): the row of `mesh.faces`, or the segment's or point's number, and -1 where there is nothing."""
+        return self._output("triangle")
+
+    @property
+    def face(self) -> Array:
+        """int32 (H, W): as `triangle`, but the number of the file's polygon that the triangle was cut from."""
+        return self._output("face")
+
     def _output(self, name: str) -> Array:
         if name not in self.outputs:
             raise MissingOutputError(not_rendered(name, self.outputs))

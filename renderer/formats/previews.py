@@ -48,6 +48,8 @@ PREVIEWS: dict[str, Callable[[Array], Array]] = {
     "depth": _depth,
     "normal": _normal,
     "instance": _instance,
+    "triangle": lambda numbers: _instance(numbers + 1),
+    "face": lambda numbers: _instance(numbers + 1),
 }
 """From one view of an output to uint8 (H, W, 4)."""
 

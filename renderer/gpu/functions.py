@@ -7,7 +7,6 @@ from typing import Any
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glBindBuffer": (c_uint, c_uint),
-    "glBindRenderbuffer": (c_uint, c_uint),
     "glBindVertexArray": (c_uint,),
     "glClearBufferfv": (c_uint, c_int, c_void_p),
     "glClearBufferiv": (c_uint, c_int, c_void_p),
@@ -18,11 +17,13 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glEnableVertexAttribArray": (c_uint,),
     "glFinish": (),
     "glFlush": (),
+    "glFramebufferTextureLayer": (c_uint, c_uint, c_uint, c_int, c_int),
     "glGenVertexArrays": (c_int, c_void_p),
     "glMultiDrawElements": (c_uint, c_void_p, c_uint, c_void_p, c_int),
-    "glRenderbufferStorageMultisample": (c_uint, c_int, c_uint, c_int, c_int),
     "glPolygonOffset": (c_float, c_float),
     "glSamplerParameteri": (c_uint, c_uint, c_int),
+    "glTexImage2D": (c_uint, c_int, c_int, c_int, c_int, c_int, c_uint, c_uint, c_void_p),
+    "glTexImage2DMultisample": (c_uint, c_int, c_uint, c_int, c_int, c_uint),
     "glUseProgram": (c_uint,),
     "glVertexAttribDivisor": (c_uint, c_uint),
     "glVertexAttribIPointer": (c_uint, c_int, c_uint, c_int, c_void_p),
@@ -31,16 +32,21 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 }
 
 ARRAY_BUFFER = 0x8892
+CLIP_DISTANCE0 = 0x3000
 COLOR = 0x1800
+COLOR_ATTACHMENT0 = 0x8CE0
 DEPTH = 0x1801
+DEPTH_COMPONENT = 0x1902
 DEPTH_COMPONENT32F = 0x8CAC
 ELEMENT_ARRAY_BUFFER = 0x8893
 FLOAT = 0x1406
+FRAMEBUFFER = 0x8D40
 INT = 0x1404
 LOWER_LEFT = 0x8CA1
 POLYGON_OFFSET_FILL = 0x8037
-RENDERBUFFER = 0x8D41
 SRGB8_ALPHA8 = 0x8C43
+TEXTURE_2D = 0x0DE1
+TEXTURE_2D_MULTISAMPLE = 0x9100
 UNSIGNED_INT = 0x1405
 UNSIGNED_SHORT = 0x1403
 ZERO_TO_ONE = 0x935F

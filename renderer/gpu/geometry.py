@@ -25,18 +25,22 @@ class GeometryBuffers:
         self._mode = moderngl.TRIANGLES if self._corners == 3 else moderngl.POINTS
         self._vertex_array = _VertexArray(context)
         self._buffers: dict[str, Any] = {}
-        self._elements = elements
         for name, values in {"elements": elements, **attributes}.items():
             self._write(name, values)
             context.counters.uploaded_bytes += values.nbytes
 
-    def draw_ranges(self, starts: Array, counts: Array) -> None:
-        """Ranges of elements, in the order given."""
-        self._draw("elements", starts, counts)
+    def draw_unbroken(self, start: int, count: int, instance: int | None) -> None:
+        """One range in one call, so that gl_PrimitiveID counts from its start."""
+        if instance is not None:
+            self._write("instances", np.array([instance], np.int32))
+        self._bind(count)
+        self._context.gl.glDrawElementsInstanced(
+            self._mode, count * self._corners, functions.UNSIGNED_INT, start * self._element_bytes, 1
+        )
 
     def draw_instances(self, start: int, count: int, items: Array) -> None:
         """One range of elements, once for each item."""
-        self._bind("elements", count * len(items))
+        self._bind(count * len(items))
         step = max(1, self._context.portion(count * len(items)) // count)
         for first in range(0, len(items), step):
             portion = items[first : first + step]
@@ -46,18 +50,12 @@ class GeometryBuffers:
             )
             self._context.submitted(count * len(portion))
 
-    def draw_in_order(self, order: Array, item: Array | None = None) -> None:
-        """The elements with these numbers, in this order. `item` says which one instance they are."""
-        if item is not None:
-            self._write("instances", item.astype(np.int32))
-        self._write("ordered elements", self._elements.take(order, axis=0))
-        self._draw("ordered elements", np.array([0]), np.array([len(order)]))
-
-    def _draw(self, indices: str, starts: Array, counts: Array) -> None:
+    def draw_ranges(self, starts: Array, counts: Array) -> None:
+        """Ranges of elements, in the order given."""
         ends = np.cumsum(counts)
         total = int(ends[-1])
         step = self._context.portion(total)
-        self._bind(indices, total)
+        self._bind(total)
         portions = [0, len(counts)]
         if total > step:
             # Laid end to end, the ranges are cut again wherever a portion ends.
@@ -79,9 +77,9 @@ class GeometryBuffers:
             )
             self._context.submitted(min(step, total - done * step))
 
-    def _bind(self, indices: str, elements: int) -> None:
+    def _bind(self, elements: int) -> None:
         self._vertex_array.bind()
-        self._context.gl.glBindBuffer(functions.ELEMENT_ARRAY_BUFFER, self._buffers[indices].glo)
+        self._context.gl.glBindBuffer(functions.ELEMENT_ARRAY_BUFFER, self._buffers["elements"].glo)
         self._context.counters.draws += 1
         self._context.counters.triangles += elements * (self._corners == 3)
 
@@ -92,7 +90,7 @@ class GeometryBuffers:
             self._buffers[name].write(data)
             return
         self._buffers[name] = self._context.mgl.buffer(data)
-        if not name.endswith("elements"):
+        if name != "elements":
             self._describe(name, values)
 
     def _describe(self, name: str, values: Array) -> None:

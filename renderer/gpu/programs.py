@@ -42,6 +42,9 @@ class Program:
     def use(self) -> None:
         self._context.gl.glUseProgram(self._program.glo)
 
+    def reads(self, name: str) -> bool:
+        return name in self._members
+
     def set(self, name: str, value: Array) -> None:
         """Write a uniform from an array of its own layout. One that the compiler removed is skipped."""
         if name in self._members and self._written.get(name) != (data := value.tobytes()):
@@ -62,6 +65,8 @@ class Programs:
 
     def __init__(self, context: Context, slots: Mapping[str, int]) -> None:
         self._context, self._slots = context, slots
+        # moderngl binds a texture there to make or change it, which must unbind nothing that a shader reads.
+        context.mgl.default_texture_unit = max(slots.values(), default=0) + 1
         self._compiled: dict[tuple[str, str, Defines], Program] = {}
 
     def get(self, vertex: str, fragment: str, defines: Defines = ()) -> Program:

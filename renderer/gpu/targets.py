@@ -5,12 +5,13 @@ from typing import Any, Literal
 
 import moderngl
 import numpy as np
+from numpy.typing import ArrayLike
 
 from renderer.gpu import functions
 from renderer.gpu.context import Context
 from renderer.maths.arrays import Array, Size
 
-Format = Literal["rgba8", "srgba8", "rgba16f", "rgba32f", "r32f", "r32i"]
+Format = Literal["rgba8", "srgba8", "rgba16f", "rgba32f", "r32f", "rg32f", "r32i"]
 _STORAGE: dict[Format, tuple[int, str, int | None]] = {
     "rgba8": (4, "f1", None),
     # GL_FRAMEBUFFER_SRGB stays off: shaders write encoded bytes, and only reading them as a texture decodes.
@@ -18,58 +19,111 @@ _STORAGE: dict[Format, tuple[int, str, int | None]] = {
     "rgba16f": (4, "f2", None),
     "rgba32f": (4, "f4", None),
     "r32f": (1, "f4", None),
+    "rg32f": (2, "f4", None),
     "r32i": (1, "i4", None),
 }
-_FARTHEST = np.zeros(1, np.float32)
+
+
+class DepthBuffer:
+    """float32 depths, which several targets may share and a shader may read."""
+
+    def __init__(self, context: Context, size: Size, samples: int) -> None:
+        # moderngl offers only 24-bit depth, so it makes the object, and the storage is replaced.
+        self.texture: Any = context.mgl.depth_texture(size, samples=0 if samples == 1 else samples)
+        if samples == 1:
+            self.texture.compare_func, self.texture.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
+        self.bind(context.mgl.default_texture_unit)
+        gl, storage = context.gl, functions.DEPTH_COMPONENT32F
+        if samples == 1:
+            gl.glTexImage2D(
+                functions.TEXTURE_2D, 0, storage, *size, 0, functions.DEPTH_COMPONENT, functions.FLOAT, None
+            )
+        else:
+            gl.glTexImage2DMultisample(functions.TEXTURE_2D_MULTISAMPLE, samples, storage, *size, True)
+
+    def bind(self, unit: int) -> None:
+        self.texture.use(unit)
 
 
 class Target:
-    """Named colour attachments, numbered in the order given, and a float32 depth buffer if it is asked for."""
+    """Named colour attachments, numbered in the order given, and perhaps a depth buffer.
 
-    def __init__(self, context: Context, size: Size, formats: Mapping[str, Format], samples: int, depth: bool) -> None:
-        self._context, self._formats = context, formats
+    Given another target as `sharing`, it draws into that one's attachments.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        size: Size,
+        formats: Mapping[str, Format],
+        samples: int = 1,
+        depth: DepthBuffer | None = None,
+        sharing: "Target | None" = None,
+    ) -> None:
+        self._context, self._formats, self.size, self.depth = context, formats, size, depth
         self._slots = {name: slot for slot, name in enumerate(formats)}
-        samples = 0 if samples == 1 else samples
-        self._textures: dict[str, Any] = {}
+        self._textures: dict[str, Any] = sharing._textures if sharing else {}
         for name, format_name in formats.items():
-            components, dtype, internal = _STORAGE[format_name]
-            texture = context.mgl.texture(size, components, samples=samples, dtype=dtype, internal_format=internal)
-            if not samples:
-                texture.filter = moderngl.NEAREST, moderngl.NEAREST
-            self._textures[name] = texture
-        depth_buffer = None
-        if depth:
-            # moderngl offers only 24-bit depth, so it makes the object, and the storage is replaced.
-            depth_buffer = context.mgl.depth_renderbuffer(size, samples=samples)
-            context.gl.glBindRenderbuffer(functions.RENDERBUFFER, depth_buffer.glo)
-            context.gl.glRenderbufferStorageMultisample(
-                functions.RENDERBUFFER, samples, functions.DEPTH_COMPONENT32F, *size
-            )
-        self._framebuffer = context.mgl.framebuffer(list(self._textures.values()), depth_buffer)
-        self._has_depth = depth
+            if name not in self._textures:
+                components, dtype, internal = _STORAGE[format_name]
+                texture = self._textures[name] = context.mgl.texture(
+                    size, components, samples=0 if samples == 1 else samples, dtype=dtype, internal_format=internal
+                )
+                if samples == 1:
+                    texture.filter = moderngl.NEAREST, moderngl.NEAREST
+                    texture.repeat_x = texture.repeat_y = False
+        self._framebuffer = context.mgl.framebuffer(list(self._textures.values()), depth and depth.texture)
 
     def use(self) -> None:
         self._framebuffer.use()
 
-    def clear(self, values: Mapping[str, Array]) -> None:
-        """Bind the target, and fill each attachment with its value, or with zero if it has none."""
+    def clear(self, values: Mapping[str, ArrayLike], depth: float | None = 0.0) -> None:
+        """Bind the target, and fill each attachment with its value, or with zero if it has none. Depth 0 is far."""
         self.use()
         gl = self._context.gl
         for name, slot in self._slots.items():
             is_integer = self._formats[name] == "r32i"
             value = np.array(values.get(name, (0, 0, 0, 0)), np.int32 if is_integer else np.float32)
             (gl.glClearBufferiv if is_integer else gl.glClearBufferfv)(functions.COLOR, slot, value.tobytes())
-        if self._has_depth:
-            gl.glClearBufferfv(functions.DEPTH, 0, _FARTHEST.tobytes())
+        if self.depth is not None and depth is not None:
+            gl.glClearBufferfv(functions.DEPTH, 0, np.float32(depth).tobytes())
 
     def bind_as_texture(self, name: str, unit: int) -> None:
         self._textures[name].use(unit)
+
+    def smooth(self, mipmaps: bool) -> None:
+        """Have shaders read what has been drawn through a linear filter."""
+        for texture in self._textures.values():
+            if mipmaps:
+                texture.build_mipmaps()
+            else:
+                texture.filter = moderngl.LINEAR, moderngl.LINEAR
 
     def read_into(self, name: str, array: Array) -> None:
         """Copy an attachment into a contiguous (H, W) or (H, W, C) array, GL's row 0 first."""
         components = array.shape[2] if array.ndim == 3 else 1
         dtype = _STORAGE[self._formats[name]][1]
         self._framebuffer.read_into(array, components=components, attachment=self._slots[name], dtype=dtype)
+
+
+class LayeredTarget(Target):
+    """A stack of pictures that share one depth buffer. They are drawn one at a time, and read as array textures."""
+
+    def __init__(self, context: Context, side: int, layers: int, formats: Mapping[str, Format]) -> None:
+        # moderngl cannot attach a layer, so the framebuffer starts with plain textures, which `select` replaces.
+        super().__init__(context, (side, side), formats, depth=DepthBuffer(context, (side, side), 1))
+        self.layout = side, layers, formats
+        self._textures = {}
+        for name, format_name in formats.items():
+            components, dtype, _ = _STORAGE[format_name]
+            array = self._textures[name] = context.mgl.texture_array((side, side, layers), components, dtype=dtype)
+            array.repeat_x = array.repeat_y = False
+
+    def select(self, layer: int) -> None:
+        self.use()
+        for slot, array in enumerate(self._textures.values()):
+            attachment = functions.COLOR_ATTACHMENT0 + slot
+            self._context.gl.glFramebufferTextureLayer(functions.FRAMEBUFFER, attachment, array.glo, 0, layer)
 
 
 class SampleCounter:

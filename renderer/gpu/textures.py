@@ -44,6 +44,15 @@ class ImageTexture(DeviceTexture):
             self._texture.build_mipmaps()
 
 
+class ImageStack(DeviceTexture):
+    """(N, H, W, 4) bytes of data, as one array texture that repeats and has mipmaps."""
+
+    def __init__(self, context: Context, layers: Array) -> None:
+        super().__init__(context.mgl.texture_array(layers.shape[2::-1], 4, layers))
+        context.counters.uploaded_bytes += layers.nbytes
+        self._texture.build_mipmaps()
+
+
 class FloatTexture(DeviceTexture):
     """(H, W, C) or (D, H, W, C) floats, filtered linearly. Only a panorama wraps, and it alone has mipmaps."""
 

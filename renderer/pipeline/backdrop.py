@@ -9,14 +9,15 @@ from renderer.gpu.textures import DeviceTexture, ImageTexture
 from renderer.maths.arrays import Array, Size
 from renderer.maths.colour import linear_from_srgb
 from renderer.pipeline.environment import ResidentEnvironment
-from renderer.pipeline.settings import Background
+from renderer.pipeline.settings import Settings
 from renderer.pipeline.slots import SLOTS
 
 
 class Backdrop:
     def __init__(
-        self, context: Context, background: Background, size: Size, environment: ResidentEnvironment | None
+        self, context: Context, settings: Settings, size: Size, environment: ResidentEnvironment | None
     ) -> None:
+        background, self._blur = settings.background, settings.background_blur
         self.is_plain = isinstance(background, tuple)
         self.defines: dict[str, object] = {}
         self.clear_values: dict[str, Array] = {}
@@ -28,13 +29,16 @@ class Backdrop:
             if environment is None:
                 raise InputError("background is 'environment', but scene.environment is None")
             self._texture, self.defines = environment.panorama, {"ENVIRONMENT_BACKGROUND": 1}
+            if self._blur:
+                self.defines["BLURRED_BACKGROUND"] = 1
         else:
             self._texture = ImageTexture(context, _covering(background, size), srgb=True, mipmaps=False)
             self.defines = {"IMAGE_BACKGROUND": 1}
 
-    def bind(self, finish: Program) -> None:
+    def bind(self, program: Program) -> None:
+        program.set("background_blur", np.array(self._blur, np.float32))
         if self._texture is None:
-            finish.set("background_color", self.clear_values["hdr"])
+            program.set("background_color", self.clear_values["hdr"])
         else:
             self._texture.bind(SLOTS["backdrop"])
 

@@ -49,10 +49,10 @@ def filter_environment(
 ) -> tuple[Array, Array]:
     """Octahedral RGB maps: what a mirror sees, in layers from smooth to rough; and irradiance over pi."""
     program = programs.get("fullscreen.vert", "prefilter.frag")
-    state.apply(PipelineState(depth_test=False))
+    state.apply(PipelineState(depth_test=None))
 
     def blurred(side: int, roughness: float, samples: float) -> Array:
-        target = Target(context, (side, side), {"radiance": "rgba32f"}, samples=1, depth=False)
+        target = Target(context, (side, side), {"radiance": "rgba32f"}, samples=1)
         target.use()
         panorama.bind(SLOTS["backdrop"])
         program.set("layer_size", np.array(side, np.float32))

@@ -24,7 +24,6 @@ _MOST_MERGED_PER_PIECE = 16_384
 _MOST_MERGED_PER_BATCH = 262_144
 """Elements. Adding a node rebuilds the batch that it joins, so this bounds that cost."""
 _MOST_IN_COARSE_PIECE = 1024
-_COVERAGE_ORDER = {"opaque": 0, "mask": 1, "blend": 2}
 
 
 @dataclass(eq=False)
@@ -49,6 +48,12 @@ class Batch:
     item_count: int
     has_one_material: bool
     is_merged: bool
+
+    @property
+    def defines(self) -> tuple[tuple[str, object], ...]:
+        """What the vertex shader must know of how its items are stored."""
+        tables = {"POSE_TABLE": self.item_count > 1, "MATERIAL_TABLE": not self.has_one_material}
+        return tuple((name, 1) for name, is_used in tables.items() if is_used)
 
     @cached_property
     def is_coarse(self) -> bool:
@@ -79,8 +84,8 @@ class Layout:
                 self.starts[items] = np.cumsum(self.counts[items]) - self.counts[items]
         sizes = [batch.item_count for batch in self.batches]
         self.batch_of_item = np.repeat(np.arange(len(sizes)), sizes)
-        self.is_blended = np.repeat(np.array([batch.look.coverage == "blend" for batch in self.batches], bool), sizes)
         self.is_two_sided = np.repeat(np.array([batch.look.is_two_sided for batch in self.batches], bool), sizes)
+        self.has_see_through = any(batch.look.is_see_through for batch in self.batches)
         self.largest_mark = max((batch.look.mark_size for batch in self.batches), default=0.0)
 
         self._geometry_revisions = [geometry.revision for geometry in self.geometries]
@@ -177,10 +182,10 @@ def _batches(pieces: list[Piece], restless: frozenset[Geometry]) -> list[Batch]:
         by_look.setdefault(piece.look, []).append(piece)
     batches: list[Batch] = []
     first_item = 0
-    for look in sorted(by_look, key=lambda look: (_COVERAGE_ORDER[look.coverage], look[1:-1], len(look.maps))):
+    for look in sorted(by_look, key=Look.order):
         for group, may_merge in _groups(by_look[look], restless):
             item_count, materials = sum(len(piece.rows) for piece in group), {piece.material for piece in group}
-            is_merged = may_merge and (item_count if look.coverage == "blend" else len(group)) > 1
+            is_merged = may_merge and len(group) > 1
             batches.append(Batch(look, group, first_item, item_count, len(materials) == 1, is_merged))
             first_item += item_count
     return batches
@@ -193,9 +198,7 @@ def _groups(pieces: list[Piece], restless: frozenset[Geometry]) -> list[tuple[li
     room = 0
     for piece in pieces:
         size = piece.count * len(piece.rows)
-        # Blended instances would need a call each, to have their own order of triangles.
-        is_sorted = piece.look.coverage == "blend" and len(piece.rows) > 1
-        if size > (_MOST_MERGED_PER_BATCH if is_sorted else _MOST_MERGED_PER_PIECE) or piece.geometry in restless:
+        if size > _MOST_MERGED_PER_PIECE or piece.geometry in restless:
             alone.append([piece])
             continue
         if size > room:

@@ -1,7 +1,7 @@
 """A scene's lights in the form of shaders/lib/lights.glsl."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,25 +14,40 @@ from renderer.scene.graph import Scene
 from renderer.scene.lights import AmbientLight, DirectionalLight, Light, SpotLight
 
 MOST_LIGHTS = 256
+MOST_CASTERS = 32
 _HEADER_ROWS = 6
 UNIFORM_BYTES = 16 * (_HEADER_ROWS + 3 * MOST_LIGHTS)
+
+
+class Caster(NamedTuple):
+    """A light in world space, as its shadows need it."""
+
+    position: Array | None
+    direction: Array | None
+    cone: float
+    """Degrees from the direction to the edge of the light."""
+    softness: float
+    """The tangent of the light's angular radius."""
+    brightness: float
 
 
 class Lighting:
     """The visible lights in world space."""
 
-    def __init__(self, scene: Scene, exposure: float) -> None:
+    def __init__(self, scene: Scene, exposure: float, is_best: bool) -> None:
         world, shown = scene.table.world()
         contents: list[Any] = scene.table.contents
         rows = [row for row in scene.table.rows_holding(Light) if shown[row]]
         ambient = [contents[row] for row in rows if isinstance(contents[row], AmbientLight)]
-        directional = [row for row in rows if isinstance(contents[row], DirectionalLight)]
-        local = [row for row in rows if not isinstance(contents[row], AmbientLight | DirectionalLight)]
-        if len(directional) + len(local) > MOST_LIGHTS:
-            raise InputError(
-                f"the scene has {len(directional) + len(local)} visible lights; the limit is {MOST_LIGHTS}"
-            )
-        self._lights = np.array([_record(contents[row], world[row]) for row in directional + local]).reshape(-1, 3, 4)
+        rows = [row for row in rows if not isinstance(contents[row], AmbientLight)]
+        if len(rows) > MOST_LIGHTS:
+            raise InputError(f"the scene has {len(rows)} visible lights; the limit is {MOST_LIGHTS}")
+        casting = _casting_rows({row: contents[row] for row in rows}, is_best)
+        directional = {row for row in rows if isinstance(contents[row], DirectionalLight)}
+        rows.sort(key=lambda row: (row not in directional, row not in casting))
+        self._lights = np.array([_record(contents[row], world[row]) for row in rows]).reshape(-1, 3, 4)
+        self.sources = [_caster(contents[row], record) for row, record in zip(rows, self._lights, strict=True)]
+        self.casters = [source for row, source in zip(rows, self.sources, strict=True) if row in casting]
 
         self._header = np.zeros((_HEADER_ROWS, 4))
         self._header[:3, :3] = np.eye(3)
@@ -42,17 +57,21 @@ class Lighting:
             self._header[4, 3] = scene.environment.intensity
         self._header[4, :3] = sum(_radiance(light) for light in ambient)
         self._header[5, 0] = exposure
-        self.is_surrounded = scene.environment is not None or bool(ambient)
+        self.environment, self.up = scene.environment, scene.up
+        self.world_from_environment, self.ambient = self._header[:3, :3], self._header[4, :3]
         flags = {
             "ENVIRONMENT": scene.environment is not None,
             "TURNED_ENVIRONMENT": (self._header[:3, :3] != np.eye(3)).any(),
             "AMBIENT": bool(ambient),
             "COLORED_LIGHTS": (self._lights[:, 2, 1:3] != self._lights[:, 2, :1]).any(),
+            "SOFT_SHADOWS": any(caster.softness for caster in self.casters),
             "EXPOSED": exposure != 1,
         }
         self.defines: Defines = (
             ("DIRECTIONAL_LIGHTS", len(directional)),
-            ("LOCAL_LIGHTS", len(local)),
+            ("LOCAL_LIGHTS", len(rows) - len(directional)),
+            ("DIRECTIONAL_CASTERS", len(casting & directional)),
+            ("LOCAL_CASTERS", len(casting - directional)),
             *((name, 1) for name, is_set in flags.items() if is_set),
         )
 
@@ -62,13 +81,33 @@ class Lighting:
         return block.astype(np.float32)
 
 
-def lighting_of(scene: Scene, exposure: float) -> Lighting:
+def lighting_of(scene: Scene, exposure: float, is_best: bool) -> Lighting:
     """Worked out again only after a change that could affect it."""
     table = scene.table
     contents: list[Any] = table.contents
     revisions = [contents[row].revision for row in table.rows_holding(Light)]
-    stamp = table.revision, revisions, scene.environment, scene.up.tobytes(), exposure
-    return table.derived("lighting", stamp, lambda: Lighting(scene, exposure))
+    stamp = table.revision, revisions, scene.environment, scene.up.tobytes(), exposure, is_best
+    return table.derived("lighting", stamp, lambda: Lighting(scene, exposure, is_best))
+
+
+def _casting_rows(lights: dict[int, Any], is_best: bool) -> set[int]:
+    """The lights that ask for shadows and, at the best quality, the brightest of those that leave it open."""
+    asking = [row for row, light in lights.items() if light.shadows]
+    if len(asking) > MOST_CASTERS:
+        raise InputError(f"{len(asking)} visible lights have shadows=True; the limit is {MOST_CASTERS}")
+    willing = [row for row, light in lights.items() if light.shadows is None and is_best]
+    willing.sort(key=lambda row: (not isinstance(lights[row], DirectionalLight), -lights[row].intensity))
+    return set((asking + willing)[:MOST_CASTERS])
+
+
+def _caster(light: Any, record: Array) -> Caster:
+    return Caster(
+        None if isinstance(light, DirectionalLight) else record[0, :3],
+        record[1, :3] if record[1, :3].any() else None,
+        light.outer_angle if isinstance(light, SpotLight) else 180.0,
+        math.tan(math.radians(light.softness)),
+        float(record[2, :3].mean()),
+    )
 
 
 def _radiance(light: Any) -> Array:

@@ -1,7 +1,6 @@
 """How a material looks on a geometry: all that picks a shader variant and its state, and its plain factors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
@@ -11,27 +10,15 @@ from renderer.errors import warn
 from renderer.maths.arrays import Array
 from renderer.maths.colour import Rgba, linear_from_srgb
 from renderer.maths.indexed import Indexed
+from renderer.pipeline.extensions import Extensions, extensions_of
+from renderer.pipeline.maps import Map
 from renderer.scene.geometry import Geometry, Marks
 from renderer.scene.material import Material
 from renderer.scene.texture import Texture
 
 _MOST_UV_SETS = 8
+_TANGENT_MAPS = ("normal", "clearcoat_normal", "anisotropy")
 _has_clear_texels: WeakKeyDictionary[Texture, bool] = WeakKeyDictionary()
-
-
-@dataclass(frozen=True)
-class Map:
-    """A texture in one of a material's slots. Two are equal if they would sample alike."""
-
-    name: str
-    sampling: tuple[object, ...]
-    texture: Texture = field(compare=False)
-
-    @classmethod
-    def of(cls, name: str, texture: Texture) -> "Map":
-        transform = None if texture.transform is None else texture.transform.tobytes()
-        filters = texture.mag_filter, texture.min_filter, texture.mip_filter
-        return cls(name, (id(texture.pixels), texture.wrap, filters, texture.uv_set, transform), texture)
 
 
 class Look(NamedTuple):
@@ -49,14 +36,25 @@ class Look(NamedTuple):
     may_be_solid: bool
     """It blends, but some of its fragments may have alpha 1."""
     maps: tuple[Map, ...]
+    uv_sets: frozenset[int]
+    tangent_uv_set: int | None
+    extensions: Extensions
 
     @property
-    def uv_sets(self) -> frozenset[int]:
-        return frozenset(entry.texture.uv_set for entry in self.maps)
+    def is_glass(self) -> bool:
+        return "TRANSMISSION" in self.extensions.features
 
     @property
-    def tangent_uv_set(self) -> int | None:
-        return next((entry.texture.uv_set for entry in self.maps if entry.name == "normal"), None)
+    def is_see_through(self) -> bool:
+        return self.coverage == "blend" or self.is_glass
+
+    @property
+    def is_opaque(self) -> bool:
+        return self.coverage == "opaque" and not self.is_glass
+
+    def order(self) -> tuple[object, ...]:
+        """Looks that share a program come together, and those that never discard come first."""
+        return not self.is_opaque, self[:10], tuple(entry.name for entry in self.maps), self.extensions
 
     @property
     def attributes(self) -> tuple[str, ...]:
@@ -75,7 +73,9 @@ class Look(NamedTuple):
 
 def look_of(geometry: Geometry, material: Material) -> Look:
     is_mark = isinstance(geometry, Marks)
-    colors, maps = geometry.colors, _usable_maps(geometry, material)
+    colors, extensions = geometry.colors, extensions_of(material)
+    maps = _usable_maps(geometry, material, extensions)
+    uv_sets, tangent_uv_set = _surface_coordinates(geometry, maps, extensions)
     coverage = material.alpha_mode
     is_faded = _alpha_factor(material) < 1
     if coverage != "opaque":
@@ -90,12 +90,15 @@ def look_of(geometry: Geometry, material: Material) -> Look:
         geometry.size if isinstance(geometry, Marks) else 0.0,
         material.shading != "unlit",
         "given" if geometry.normals is not None else "none" if is_mark else "made",
-        material.double_sided and not is_mark,
+        material.double_sided and not is_mark and not {"VOLUME", "TRANSMISSION"}.issubset(extensions.features),
         colors is not None,
         material.metallic > 0,
         material.emissive != (0.0, 0.0, 0.0, 1.0),
-        coverage == "blend" and not is_faded,
+        coverage == "blend" and not is_faded and "TRANSMISSION" not in extensions.features,
         maps,
+        uv_sets,
+        tangent_uv_set,
+        extensions,
     )
 
 
@@ -119,11 +122,29 @@ def _alpha_factor(material: Material) -> float:
     return material.opacity * cast(Rgba, material.base_color)[3]
 
 
-def _usable_maps(geometry: Geometry, material: Material) -> tuple[Map, ...]:
+def _surface_coordinates(
+    geometry: Geometry, maps: tuple[Map, ...], extensions: Extensions
+) -> tuple[frozenset[int], int | None]:
+    """The UV sets that are read, and the one that tangents follow, if any are needed."""
+    uv_sets = frozenset(entry.texture.uv_set for entry in maps)
+    for entry in maps:
+        if entry.name in _TANGENT_MAPS:
+            return uv_sets, entry.texture.uv_set
+    if "ANISOTROPY" in extensions.features and not isinstance(geometry, Marks):
+        if geometry.attribute("uv0") is not None:
+            return uv_sets | {0}, 0
+        if geometry.attribute("tangents") is not None:
+            return uv_sets, 0
+    return uv_sets, None
+
+
+def _usable_maps(geometry: Geometry, material: Material, extensions: Extensions) -> tuple[Map, ...]:
     maps = []
     for name, texture in material.textures.items():
+        if not extensions.reads(name):
+            continue
         if texture.uv_set < _MOST_UV_SETS and geometry.attribute(f"uv{texture.uv_set}") is not None:
-            if name != "normal" or not isinstance(geometry, Marks):
+            if name not in _TANGENT_MAPS or not isinstance(geometry, Marks):
                 maps.append(Map.of(name, texture))
         elif not isinstance(geometry, Marks):
             cause = "the mesh lacks" if texture.uv_set < _MOST_UV_SETS else f"is past the first {_MOST_UV_SETS}"

@@ -1,6 +1,7 @@
 """Culling and sorting a layout's items into the draws of one view."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from renderer.pipeline.view import View
 
 _NEAREST_SHARE = 1e-6
 """An item that reaches past the eye is clipped at this share of its own farthest depth."""
+Faces = Literal["front", "back"]
 
 
 class Draw(NamedTuple):
@@ -19,17 +21,26 @@ class Draw(NamedTuple):
     items: Array
     """In the order in which they are drawn."""
     is_mirrored: bool
-    faces: Literal["front", "back", "sorted"]
+    faces: Faces
 
 
 @dataclass(frozen=True)
 class DrawList:
     near: float
     far: float
+    depths: tuple[float, float]
+    """Those of the nearest and farthest boxes in view."""
     surfaces: list[Draw]
     """Every item in view, nearest first within its batch. All the front faces come before any back face."""
-    blended: list[Draw]
-    """The blended items again, farthest first."""
+
+    @cached_property
+    def solid(self) -> list[Draw]:
+        """Where a blended texture is solid it joins in, which leaves fewer layers to peel."""
+        return [draw for draw in self.surfaces if not draw.batch.look.is_see_through or draw.batch.look.may_be_solid]
+
+    @cached_property
+    def see_through(self) -> list[Draw]:
+        return [draw for draw in self.surfaces if draw.batch.look.is_see_through]
 
 
 class Reach(NamedTuple):
@@ -48,30 +59,33 @@ def reach_of(layout: Layout, poses: Poses, view: View) -> Reach:
     return Reach(poses.is_shown & (highest[:4].min(axis=0) >= 0), middles[4] - radii[4], highest[4])
 
 
-def build_draw_list(layout: Layout, poses: Poses, view: View, is_solid: Array | None = None) -> DrawList:
-    """`is_solid` marks the geometries whose back faces are hidden from anywhere outside them."""
+def build_draw_list(
+    layout: Layout, poses: Poses, view: View, is_solid: Array | None = None, all_sides: bool = False
+) -> DrawList:
+    """`is_solid` marks the geometries whose back faces are hidden from anywhere outside them.
+
+    Light is blocked by `all_sides` of a surface, though a camera may see only one.
+    """
     in_frame, nearest, farthest = reach_of(layout, poses, view)
     items = np.flatnonzero(in_frame & (farthest > view.near_limit) & (nearest <= view.far_limit))
     if len(items) == 0:
-        return DrawList(1.0, 2.0, [], [])
-    near, far = _clip_planes(view, nearest.take(items), farthest.take(items))
+        return DrawList(1.0, 2.0, (1.0, 2.0), [])
+    fronts, backs = nearest.take(items), farthest.take(items)
+    near, far = _clip_planes(view, fronts, backs)
 
-    depths = nearest + farthest
     keys = 2 * layout.batch_of_item + poses.is_mirrored
     # One key sorts several times faster than two: the depth becomes a fraction below 1.
-    items = items.take(
-        np.argsort(keys.take(items) + np.clip((depths.take(items) - 2 * near) / (4 * (far - near)), 0, 0.9))
-    )
-    shows_back = layout.is_two_sided
+    places = keys.take(items) + np.clip((fronts + backs - 2 * near) / (4 * (far - near)), 0, 0.9)
+    if layout.has_see_through:
+        # Coincident surfaces blend in the order drawn, which must not be the order in which they were added.
+        items = items.take(np.lexsort((*layout.material_records[items, 0].T, places)))
+    else:
+        items = items.take(np.argsort(places))
+    shows_back = layout.is_two_sided | all_sides
     if is_solid is not None:
         shows_back = shows_back & ~(is_solid.take(layout.geometry_of_item) & (nearest > near))
     surfaces = _runs(layout, items, keys, "front") + _runs(layout, items[shows_back.take(items)], keys, "back")
-
-    blended = items[layout.is_blended.take(items)]
-    if len(blended):
-        # Of two about one centre, the smaller is inside, and is drawn first.
-        blended = blended.take(np.lexsort((farthest.take(blended), -depths.take(blended).astype(np.float32))))
-    return DrawList(near, far, surfaces, _runs(layout, blended, keys, "sorted"))
+    return DrawList(near, far, (max(near, float(fronts.min())), min(far, float(backs.max()))), surfaces)
 
 
 def _clip_planes(view: View, nearest: Array, farthest: Array) -> tuple[float, float]:
@@ -88,7 +102,7 @@ def _clip_planes(view: View, nearest: Array, farthest: Array) -> tuple[float, fl
     return near, min(far, view.far_limit)
 
 
-def _runs(layout: Layout, items: Array, keys: Array, faces: Literal["front", "back", "sorted"]) -> list[Draw]:
+def _runs(layout: Layout, items: Array, keys: Array, faces: Faces) -> list[Draw]:
     """A draw for each run of items that have one batch and one handedness."""
     if len(items) == 0:
         return []

@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -15,11 +15,15 @@ from renderer.pipeline.backdrop import Backdrop
 from renderer.pipeline.emptiness import explain_empty
 from renderer.pipeline.environment import ResidentEnvironment
 from renderer.pipeline.lighting import lighting_of
-from renderer.pipeline.passes import DrawnView, Passes, Shot
-from renderer.pipeline.residency import ResidentScene, Shared
+from renderer.pipeline.passes import Passes, Step
+from renderer.pipeline.progress import Progress, reporting
+from renderer.pipeline.residency import ResidentScene
 from renderer.pipeline.settings import Settings
+from renderer.pipeline.shared import Shared
+from renderer.pipeline.shot import Shot
 from renderer.pipeline.view import View
 from renderer.scene.camera import DEFAULT_SIZE, Camera
+from renderer.scene.geometry import Mesh
 from renderer.scene.graph import Scene
 
 _ARRAYS: dict[str, tuple[tuple[int, ...], type]] = {
@@ -28,6 +32,7 @@ _ARRAYS: dict[str, tuple[tuple[int, ...], type]] = {
     "depth": ((), np.float32),
     "normal": ((3,), np.float32),
     "instance": ((), np.int32),
+    "triangle": ((), np.int32),
 }
 _of_this_thread = threading.local()
 
@@ -77,32 +82,54 @@ class Renderer:
         self._environments.clear()
         self._last_shot = None
 
-    def render(self, scene: Any, camera: Camera | None = None, **settings: Any) -> Frame:
+    def render(self, scene: Any, camera: Camera | None = None, *, progress: Progress = None, **settings: Any) -> Frame:
         """One view of a Scene, or of anything that `Scene.add` takes. With no camera, the scene is framed."""
         scene, checked = _as_scene(scene), Settings.from_keywords(settings)
         if camera is None:
             size = _frame_size([], checked)
             camera = scene.table.derived("default camera", (scene.revision, size), lambda: Camera.frame(scene, size))
-        return self._render(scene, [camera], checked)[0]
+        return self._render(scene, [camera], checked, progress)[0]
 
-    def render_views(self, scene: Any, cameras: Iterable[Camera], **settings: Any) -> Frames:
+    def render_views(
+        self, scene: Any, cameras: Iterable[Camera], *, progress: Progress = None, **settings: Any
+    ) -> Frames:
         """Many views of one size, as arrays with a leading axis of views."""
         if not isinstance(cameras, Iterable) or not (cameras := list(cameras)):
             raise InputError("cameras must be a list of at least one Camera")
-        return self._render(_as_scene(scene), cameras, Settings.from_keywords(settings))
+        return self._render(_as_scene(scene), cameras, Settings.from_keywords(settings), progress)
 
-    def _render(self, scene: Scene, cameras: list[Camera], settings: Settings) -> Frames:
+    def steps(self, scene: Any, camera: Camera, guides: Scene | None = None, **settings: Any) -> Iterator[Step]:
+        """Draw one view a little at a time, and leave it on the device. The scene must not change meanwhile.
+
+        The fast quality takes one step. A step's targets hold its picture until anything else is drawn.
+        """
+        scene, checked = _as_scene(scene), Settings.from_keywords(settings)
+        size = self._checked_size([camera], checked)
+        with self._context.current():
+            steps = self._passes.draw_view(self._prepare(scene, size, checked, guides), View(camera, size), lane=0)
+        while True:
+            with self._context.current():
+                step = next(steps)
+            yield step
+            if step.done == 1:
+                return
+
+    def _checked_size(self, cameras: list[Camera], settings: Settings) -> Size:
         width, height = size = _frame_size(cameras, settings)
         if max(size) > self._context.max_size:
             raise InputError(f"size {width}x{height} is over this device's limit of {self._context.max_size} a side")
+        return size
+
+    def _render(self, scene: Scene, cameras: list[Camera], settings: Settings, progress: Progress) -> Frames:
+        width, height = size = self._checked_size(cameras, settings)
         arrays: dict[str, Array] = {
             name: np.empty((len(cameras), height, width, *_ARRAYS[name][0]), _ARRAYS[name][1])
-            for name in settings.outputs
+            for name in settings.drawn_outputs
         }
         views = [View(camera, size) for camera in cameras]
-        with self._context.current():
-            shot = self._last_shot = self._prepare(scene, size, settings)
-            is_empty = self._draw_and_read(shot, views, arrays)
+        with self._context.current(), reporting(progress, is_slow=settings.is_best) as report:
+            shot = self._prepare(scene, size, settings)
+            is_empty = self._draw_and_read(shot, views, arrays, report)
         if any(is_empty):
             first = is_empty.index(True)
             which = (
@@ -111,36 +138,52 @@ class Renderer:
                 else f"{sum(is_empty)} of {len(views)} views are empty. In view {first}"
             )
             warn(f"{which}: {explain_empty(shot.scene.layout, shot.scene.poses, views[first])}")
-        return Frames(arrays, cameras)
+        if "face" in settings.outputs:
+            arrays["face"] = _source_faces(scene, arrays["instance"], arrays["triangle"])
+        return Frames({name: arrays[name] for name in settings.outputs}, cameras)
 
-    def _prepare(self, scene: Scene, size: Size, settings: Settings) -> Shot:
+    def _prepare(self, scene: Scene, size: Size, settings: Settings, guides: Scene | None = None) -> Shot:
+        environment = None
+        if scene.environment is not None:
+            radiance, bench = scene.environment.radiance, self._passes.bench
+            environment = self._environments[scene] = self._shared.get(
+                id(radiance), lambda: ResidentEnvironment(self._context, bench.programs, bench.state, radiance)
+            )
+        lighting = lighting_of(scene, settings.exposure, settings.is_best)
+        backdrop = Backdrop(self._context, settings, size, environment)
+        unlit = None
+        if guides is not None:
+            unlit = Shot(self._resident(guides), lighting, None, backdrop, Settings(shading="unlit"))
+        self._last_shot = Shot(self._resident(scene), lighting, environment, backdrop, settings, unlit)
+        return self._last_shot
+
+    def _resident(self, scene: Scene) -> ResidentScene:
         if scene not in self._scenes:
             self._scenes[scene] = ResidentScene(self._context, self._shared, scene.table)
         resident = self._scenes[scene]
         resident.refresh()
-        environment = None
-        if scene.environment is not None:
-            radiance, passes = scene.environment.radiance, self._passes
-            environment = self._environments[scene] = self._shared.get(
-                id(radiance), lambda: ResidentEnvironment(self._context, passes.programs, passes.state, radiance)
-            )
-        lighting = lighting_of(scene, settings.exposure)
-        return Shot(
-            resident, lighting, environment, Backdrop(self._context, settings.background, size, environment), settings
-        )
+        return resident
 
-    def _draw_and_read(self, shot: Shot, views: list[View], arrays: dict[str, Array]) -> list[bool]:
+    def _draw_and_read(
+        self, shot: Shot, views: list[View], arrays: dict[str, Array], report: Callable[[float], None] | None
+    ) -> list[bool]:
         """Each view is read while the next is drawn. Returns whether each is empty."""
         is_empty: list[bool] = []
 
-        def read(drawn: DrawnView) -> None:
-            for name, target in drawn.targets.items():
-                target.read_into(name, arrays[name][len(is_empty)])
-            is_empty.append(drawn.samples_drawn.count == 0)
+        def draw(index: int) -> Step:
+            for step in self._passes.draw_view(shot, views[index], lane=index % 2):
+                if report is not None:
+                    report((index + step.done) / len(views))
+            return step
 
-        waiting = self._passes.draw_view(shot, views[0], lane=0)
-        for index, view in enumerate(views[1:], 1):
-            drawn = self._passes.draw_view(shot, view, lane=index % 2)
+        def read(step: Step) -> None:
+            for name, target in step.targets.items():
+                target.read_into(name, arrays[name][len(is_empty)])
+            is_empty.append(step.solid_samples is not None and step.solid_samples.count == 0)
+
+        waiting = draw(0)
+        for index in range(1, len(views)):
+            drawn = draw(index)
             read(waiting)
             waiting = drawn
         self._context.gl.glFinish()  # A read would wait as long, but would hold the GIL.
@@ -172,6 +215,16 @@ def _as_scene(content: Any) -> Scene:
     scene = Scene()
     scene.add(content)
     return scene
+
+
+def _source_faces(scene: Scene, instances: Array, triangles: Array) -> Array:
+    faces = triangles.copy()
+    for node_id in np.unique(instances[instances != 0]).tolist():
+        mesh = scene.node(node_id).content
+        if isinstance(mesh, Mesh) and mesh.source_faces is not None:
+            is_own = instances == node_id
+            faces[is_own] = mesh.source_faces[triangles[is_own]]
+    return faces
 
 
 def _frame_size(cameras: Sequence[Camera], settings: Settings) -> Size:

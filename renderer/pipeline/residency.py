@@ -4,41 +4,24 @@ Scenes share whatever they can: a mesh or an image is uploaded once while any sc
 """
 
 import copy
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 import numpy as np
 
-from renderer.errors import warn
 from renderer.gpu.context import Context
 from renderer.gpu.geometry import GeometryBuffers
-from renderer.gpu.textures import ImageTexture, RecordTexture
+from renderer.gpu.programs import Program
+from renderer.gpu.textures import RecordTexture
 from renderer.maths.arrays import Array
 from renderer.pipeline.layout import Batch, Layout
-from renderer.pipeline.looks import Map
+from renderer.pipeline.maps import ResidentMaps
 from renderer.pipeline.poses import Poses
+from renderer.pipeline.shared import Shared
 from renderer.pipeline.shortcuts import Shortcuts
-from renderer.pipeline.transparency import BlendOrder
+from renderer.pipeline.slots import SLOTS
 from renderer.pipeline.vertices import Shape, Vertices, merge_vertices, prepare_vertices
 from renderer.scene.table import NodeTable
-
-Kept = TypeVar("Kept")
-_SRGB_MAPS = ("base_color", "emissive")
-
-
-class Shared:
-    """Values that last for as long as some scene holds them."""
-
-    def __init__(self) -> None:
-        self._values: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
-
-    def get(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
-        value: Kept | None = self._values.get(key)
-        if value is None:
-            value = self._values[key] = make()
-        return value
 
 
 class Uploaded:
@@ -54,22 +37,6 @@ class Uploaded:
     @cached_property
     def buffers(self) -> GeometryBuffers:
         return GeometryBuffers(self._context, self.vertices.elements, self.vertices.attributes)
-
-    @cached_property
-    def blend_order(self) -> BlendOrder:
-        return BlendOrder(self.vertices)
-
-
-class _Image:
-    def __init__(self, context: Context, pixels: Array, srgb: bool, mipmaps: bool) -> None:
-        self._pixels = pixels  # Its id is the key, and must not pass to another array while this lives.
-        if max(pixels.shape[:2]) > context.max_size:
-            from PIL import Image
-
-            warn(f"a texture of {pixels.shape[1]}x{pixels.shape[0]} is reduced to the limit of {context.max_size}")
-            size = min(pixels.shape[1], context.max_size), min(pixels.shape[0], context.max_size)
-            pixels = np.stack([np.asarray(Image.fromarray(pixels[..., k]).resize(size)) for k in range(4)], axis=-1)
-        self.texture = ImageTexture(context, pixels, srgb, mipmaps)
 
 
 class ResidentScene:
@@ -102,10 +69,20 @@ class ResidentScene:
     def vertices(self, batch: Batch) -> Uploaded:
         return self._batches[batch]
 
-    def image(self, entry: Map) -> ImageTexture:
-        return self._images[entry].texture
+    def bind_records(self, batch: Batch, program: Program) -> None:
+        """Give the program the poses and materials of a batch's items."""
+        first = batch.first_item
+        if batch.item_count > 1:
+            program.set("first_item", np.array(first, np.int32))
+            self._records("poses", self.poses.records).bind(SLOTS["pose_table"])
+        else:
+            program.set("pose_record", self.poses.records[first])
+        if batch.has_one_material:
+            program.set("material_record", self.layout.material_records[first])
+        else:
+            self._records("materials", self.layout.material_records).bind(SLOTS["material_table"])
 
-    def table(self, name: str, records: Array) -> RecordTexture:
+    def _records(self, name: str, records: Array) -> RecordTexture:
         if name not in self._tables:
             self._tables[name] = RecordTexture(self._context, len(records))
         self._tables[name].hold(records)
@@ -117,7 +94,10 @@ class ResidentScene:
         self._shapes = [self._shape(index) for index in range(len(layout.geometries))]
         self._geometries = [self._geometry(index) for index in range(len(layout.geometries))]
         self._batches = {batch: self._batch(batch) for batch in layout.batches}
-        self._images = {entry: self._image(entry) for batch in layout.batches for entry in batch.look.maps}
+        self.maps = {
+            maps: ResidentMaps(self._context, self._shared, maps)
+            for maps in {batch.look.maps for batch in layout.batches}
+        }
         self._tables: dict[str, RecordTexture] = {}
         self._own_batches: dict[int, list[Batch]] = {}
         for batch in layout.batches:
@@ -134,7 +114,7 @@ class ResidentScene:
             self._shapes[index],
             self.layout.pieces_of_geometry[index],
         )
-        mapped = [piece.look for piece in pieces if piece.look.maps]
+        mapped = [piece.look for piece in pieces if piece.look.maps or piece.look.tangent_uv_set is not None]
         uv_sets = frozenset().union(*(look.uv_sets for look in mapped))
         tangent_uv_set = next((look.tangent_uv_set for look in mapped if look.tangent_uv_set is not None), None)
         # The copy keeps today's arrays, whatever is done to the geometry before it first comes into view.
@@ -160,7 +140,3 @@ class ResidentScene:
             )
 
         return self._shared.get((names, *members), lambda: Uploaded(self._context, merge))
-
-    def _image(self, entry: Map) -> _Image:
-        pixels, form = entry.texture.pixels, (entry.name in _SRGB_MAPS, entry.texture.mip_filter is not None)
-        return self._shared.get((id(pixels), *form), lambda: _Image(self._context, pixels, *form))

@@ -10,13 +10,26 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from renderer.errors import InputError
-from renderer.maths.arrays import Array, Size, image_size, number, one_of, whole_number
+from renderer.maths.arrays import Array, Size, float_array, image_size, number, one_of, whole_number
 from renderer.maths.colour import Rgba, parse_color
 from renderer.scene.material import Shading
 from renderer.scene.texture import rgba_pixels
 
 COLOR_OUTPUTS = ("color", "hdr")
-DATA_OUTPUTS = ("depth", "normal", "instance")
+DATA_OUTPUTS = ("depth", "normal", "instance", "triangle", "face")
+CHANNELS = (
+    "depth",
+    "normal",
+    "instance",
+    "uv",
+    "base_color",
+    "alpha",
+    "metallic",
+    "roughness",
+    "occlusion",
+    "emissive",
+)
+MOST_CLIP_PLANES = 8
 OUTPUTS = COLOR_OUTPUTS + DATA_OUTPUTS
 Background = Rgba | Literal["environment"] | Array
 
@@ -44,8 +57,29 @@ def _background(value: Any) -> Background:
     return parse_color(value, "background")
 
 
+def _clip_planes(value: Any) -> tuple[tuple[float, ...], ...]:
+    if isinstance(value, list | tuple) and not value:
+        return ()
+    planes = float_array(value, "clip_planes", (None, 4))
+    if len(planes) > MOST_CLIP_PLANES or not planes[:, :3].any(axis=1).all():
+        raise InputError(f"clip_planes must be at most {MOST_CLIP_PLANES} rows of (a, b, c, d), with a, b or c not 0")
+    return tuple(map(tuple, planes.tolist()))
+
+
+def _wireframe(value: Any) -> Rgba | None:
+    return (0.0, 0.0, 0.0, 1.0) if value is True else None if value is False else parse_color(value, "wireframe")
+
+
+def _animation(value: Any) -> str | int:
+    return value if isinstance(value, str) else whole_number(value, "animation", 0)
+
+
 def _setting(default: Any, summary: str, check: Any = None, choices: tuple[str, ...] | None = None) -> Any:
     return field(default=default, metadata={"summary": summary, "check": check, "choices": choices})
+
+
+def _switch(name: str, summary: str) -> Any:
+    return _setting(False, summary, lambda value: bool(one_of(value, name, (False, True))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,18 +94,43 @@ class Settings:
     background: Background = _setting(
         (0.0, 0.0, 0.0, 0.0), "transparent, a colour, environment, or an image", _background
     )
+    background_blur: float = _setting(
+        0.0, "blurs an environment background, from 0 to 1", lambda value: number(value, "background_blur", 0, 1)
+    )
     tone_mapping: str = _setting("neutral", "how light becomes colour", choices=("neutral", "aces", "none"))
     exposure: float = _setting(
         1.0, "multiplies the light before tone mapping", lambda value: number(value, "exposure", 0, 1e30)
     )
-    quality: str = _setting("fast", "one pass for each picture", choices=("fast",))
+    quality: str = _setting(
+        "fast", "best adds real occlusion, bounced light and more samples", choices=("fast", "best")
+    )
+    ambient_occlusion: bool = _switch("ambient_occlusion", "darkens creases and corners")
+    ground_shadow: bool = _switch("ground_shadow", "a shadow on an unseen floor under the scene")
     shading: Shading | None = _setting(None, "replaces every material's own", choices=get_args(Shading))
+    channel: str | None = _setting(None, "shows this in place of the lit colour", choices=CHANNELS)
+    wireframe: Rgba | None = _setting(None, "draws the triangles' edges in this colour", _wireframe)
+    clip_planes: tuple[tuple[float, ...], ...] = _setting(
+        (), "each (a, b, c, d) keeps the side where ax + by + cz + d >= 0", _clip_planes
+    )
+    time: float | None = _setting(None, "seconds into the animation", lambda value: number(value, "time"))
+    animation: str | int | None = _setting(None, "its name, or its number from 0", _animation)
 
     @property
     def background_size(self) -> Size | None:
         """The size of the image that is drawn over, which the frame takes where nothing else gives it one."""
         image = self.background
         return (image.shape[1], image.shape[0]) if isinstance(image, np.ndarray) else None
+
+    @property
+    def drawn_outputs(self) -> tuple[str, ...]:
+        """`face` is looked up afterwards, from the node and the triangle."""
+        if "face" not in self.outputs:
+            return self.outputs
+        return tuple({**dict.fromkeys(self.outputs), "instance": None, "triangle": None}.keys() - {"face"})
+
+    @property
+    def is_best(self) -> bool:
+        return self.quality == "best"
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> "Settings":

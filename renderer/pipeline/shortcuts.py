@@ -68,7 +68,7 @@ class Shortcuts:
         candidates = [
             index
             for index in indices
-            if all(p.look.coverage == "opaque" and p.look.is_two_sided for p in layout.pieces_of_geometry[index])
+            if all(p.look.is_opaque and p.look.is_two_sided for p in layout.pieces_of_geometry[index])
         ]
         if unknown := {
             shapes[i]: cast(Mesh, layout.geometries[i]).faces for i in candidates if shapes[i].is_solid is None

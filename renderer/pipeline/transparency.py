@@ -1,37 +1,109 @@
-"""The order in which a blended item's own triangles are drawn."""
+"""See-through surfaces, found layer by layer from the front, so that no order of drawing matters."""
 
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 
-from renderer.maths.arrays import Array, concatenated_ranges
-from renderer.maths.triangles import cross, dot
-from renderer.pipeline.layout import Layout
-from renderer.pipeline.poses import Poses
-from renderer.pipeline.vertices import Vertices
-from renderer.pipeline.view import View
+from renderer.gpu.programs import Program
+from renderer.gpu.targets import DepthBuffer, Format, SampleCounter, Target
+from renderer.pipeline.queue import Draw
+from renderer.pipeline.shot import Sight
+from renderer.pipeline.slots import SLOTS
+from renderer.pipeline.workbench import Workbench, bind_all
+
+_MOST_LAYERS = 32
+"""Any more are blended in the order of their nodes' depths."""
+_DEEPEST_GLASS = 3
+"""Glass is seen through this many other panes. Behind those, it shows only the solid surfaces."""
+_MOST_PICTURES = 8
+"""Of what is behind glass, in one view. Glass that is also blended would need one for each layer of each layer."""
+_VEIL: dict[str, Format] = {"color": "rgba16f", "hdr": "rgba32f"}
 
 
-class BlendOrder:
-    """Sorts the elements of one buffer. What does not depend on the view is worked out once."""
+@dataclass
+class Peeler:
+    """Peels one view. The solid surfaces are in `stage`, with their light if there is glass."""
 
-    def __init__(self, vertices: Vertices) -> None:
-        self._corners = np.ascontiguousarray(vertices.attributes["positions"].T).take(vertices.elements.T, axis=1)
-        a, b, c = (self._corners[:, corner % self._corners.shape[1]].astype(np.float64) for corner in range(3))
-        self._normals = cross(b - a, c - a)
-        self._offsets = dot(self._normals, a)
+    bench: Workbench
+    sight: Sight
+    stage: Target
+    samples: int
+    shade: Callable[..., None]
+    """`Workbench.draw`, with the view and the lighting filled in."""
+    backdrop_program: Callable[[str, dict[str, object]], Program]
+    """Makes a screen program that can read the background."""
+    _pictures: int = field(default=0, init=False)
 
-    def back_to_front(self, layout: Layout, poses: Poses, view: View, items: Array) -> Array:
-        """The numbers of the items' elements: item after item, and within each, the farthest first.
+    def veil(self, colors: tuple[str, ...], behind: DepthBuffer | None = None, level: int = 0) -> Target | None:
+        """All the layers beyond a depth, as one premultiplied picture. None if there are none."""
+        bench, size, draws = self.bench, self.stage.size, self.sight.draw_list.see_through
+        glass = [draw for draw in draws if draw.batch.look.is_glass]
+        blended = [draw for draw in draws if not draw.batch.look.is_glass]
+        formats = {name: _VEIL[name] for name in colors}
+        veil = bench.clear(bench.target(("veil", level), size, formats, self.samples))
+        peels = [bench.target(("peel", level, turn), size, {}, self.samples, depth=True) for turn in (0, 1)]
+        last = behind or bench.clear(peels[1], depth=1.0).depth
 
-        A back face counts by its farthest corner and a front face by its nearest. Unlike sorting by
-        centres, that is always right for a convex shape.
-        """
-        counts = layout.counts[items]
-        elements = concatenated_ranges(layout.starts[items], counts)
-        eyes = poses.eyes(view, items).repeat(counts, axis=1)
-        is_back = dot(self._normals.take(elements, axis=1), eyes) < self._offsets.take(elements) * eyes[3]
-        forwards = (view.forward @ poses.axes[items]).T.astype(np.float32).repeat(counts, axis=1)
-        depths = dot(self._corners.take(elements, axis=2), forwards[:, None])
-        order = np.argsort(-np.where(is_back, depths.max(axis=0), depths.min(axis=0)))
-        if len(items) > 1:
-            order = order.take(np.argsort(np.arange(len(items)).repeat(counts).take(order), kind="stable"))
-        return elements.take(order)
+        def use_with(depth: DepthBuffer | None) -> None:
+            make = partial(Target, bench.context, size, formats, self.samples, depth, sharing=veil)
+            bench.kept(size, (veil, depth), make).use()
+
+        for layer in range(_MOST_LAYERS):
+            self._bind_depths(last)
+            veil.bind_as_texture(colors[0], SLOTS["veil_color"])
+            peel = bench.clear(peels[layer % 2])
+            has_blended, has_glass = self._peel(blended), self._peel(glass)
+            if not has_blended and not has_glass:
+                return veil if layer else None
+            last = peel.depth
+            has_exits = has_glass and self._show_behind(glass, last, level)
+            use_with(last)
+            self.shade(blended + glass * has_glass, "layer", colors, extra=(("GLASS_EXITS", 1),) * has_exits)
+        if glass:
+            self._draw_behind(None)
+        self._bind_depths(last)
+        use_with(last)
+        self.shade(draws, "remainder", colors)
+        return veil
+
+    def _bind_depths(self, peeled: DepthBuffer | None) -> None:
+        for name, depth in (("solid_depth", self.stage.depth), ("peeled_depth", peeled)):
+            assert depth is not None
+            depth.bind(SLOTS[name])
+
+    def _peel(self, draws: list[Draw]) -> bool:
+        if not draws:
+            return False
+        counter = self.bench.kept(self.stage.size, "peel counter", partial(SampleCounter, self.bench.context))
+        with counter:
+            self.bench.draw(self.sight, draws, "peel", (), self.samples)
+        return counter.count > 0
+
+    def _show_behind(self, glass: list[Draw], depth: DepthBuffer | None, level: int) -> bool:
+        """Prepare what the glass at this depth looks through. Returns whether it has volumes to find a way out of."""
+        self._pictures += 1
+        may_recur = level < _DEEPEST_GLASS and self._pictures <= _MOST_PICTURES
+        self._draw_behind(self.veil(("hdr",), depth, level + 1) if may_recur else None)
+        volumes = [d._replace(faces="back") for d in glass if "VOLUME" in d.batch.look.extensions.features]
+        if volumes:
+            exits = self.bench.clear(self.bench.target("exits", self.stage.size, {"exit": "rgba32f"}, depth=True))
+            self.bench.draw(self.sight, volumes, "data", ["exit"])
+            exits.smooth(mipmaps=False)
+            exits.bind_as_texture("exit", SLOTS["glass_exits"])
+        return bool(volumes)
+
+    def _draw_behind(self, veil: Target | None) -> None:
+        flags = {
+            "VEILED": veil is not None,
+            "PERSPECTIVE": self.sight.view.is_perspective,
+            "WRITE_DEPTH": self.bench.writes_depth(self.sight),
+        }
+        defines: dict[str, object] = {name: 1 for name, is_set in flags.items() if is_set}
+        bind_all(self.stage, "staged", ["hdr"])
+        self._bind_depths(self.stage.depth)
+        if veil is not None:
+            bind_all(veil, "veil", ["hdr"])
+        picture = self.bench.target("behind", self.stage.size, {"light": "rgba32f", "depth": "rg32f"})
+        self.bench.cover(picture, self.backdrop_program("behind.frag", defines | {"SAMPLES": self.samples}))
+        picture.smooth(mipmaps=True)
+        bind_all(picture, "behind", ["light", "depth"])

@@ -55,7 +55,7 @@ class Shape:
 
 
 def prepare_vertices(geometry: Geometry, shape: Shape, uv_sets: frozenset[int], tangent_uv_set: int | None) -> Vertices:
-    """Missing normals are made, and so are tangents if a normal map reads `tangent_uv_set`."""
+    """Missing normals are made, and so are tangents along `tangent_uv_set`."""
     positions = shape.positions
     given = {name: geometry.attribute(name) for name in ("normals", "colors", *(f"uv{index}" for index in uv_sets))}
     attributes: dict[str, Attribute] = {"positions": positions} | {n: a for n, a in given.items() if a is not None}
@@ -73,7 +73,7 @@ def prepare_vertices(geometry: Geometry, shape: Shape, uv_sets: frozenset[int], 
     if tangent_uv_set is not None and geometry.tangents is not None:
         attributes["tangents"] = geometry.tangents
     faces, arrays = split_vertices(faces, len(positions), attributes)
-    if tangent_uv_set is not None and _has_gaps(arrays.get("tangents")):
+    if f"uv{tangent_uv_set}" in arrays and _has_gaps(arrays.get("tangents")):
         made = make_tangents(arrays["positions"], arrays["normals"], arrays[f"uv{tangent_uv_set}"], faces)
         tangents = _filled(arrays.get("tangents"), made, faces)
         faces, arrays = split_vertices(faces, len(arrays["positions"]), {**arrays, "tangents": tangents})

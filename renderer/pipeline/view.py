@@ -1,5 +1,6 @@
 """A camera at one frame size, in relative space: world space with the eye moved to the origin."""
 
+import copy
 import math
 
 import numpy as np
@@ -8,7 +9,7 @@ from renderer.maths.arrays import Array, Size
 from renderer.maths.transforms import determinants
 from renderer.scene.camera import Camera
 
-UNIFORM_BYTES = 12 * 16
+UNIFORM_BYTES = 16 * 16
 _FLIP_Y = np.array([[1.0], [-1.0]])
 """The picture is drawn upside down, so that GL's first row is the image's top and no read-back needs flipping."""
 
@@ -43,6 +44,28 @@ class View:
         mixing = np.array([[1, 0, 0, wide], [-1, 0, 0, wide], [0, 1, 0, tall], [0, -1, 0, tall], [0, 0, 1, 0]])
         return np.asarray(mixing @ self._clip_from_relative)
 
+    def shifted(self, right: float, down: float) -> "View":
+        """This view with its picture moved by some pixels."""
+        moved, clip = copy.copy(self), self._clip_from_relative
+        moved._clip_from_relative = clip.copy()
+        moved._clip_from_relative[:2] += np.outer((2 * right / self.size[0], 2 * down / self.size[1]), clip[3])
+        return moved
+
+    def map_from(self, origin: Array) -> Array:
+        """From points relative to `origin`, to clip x, y and w with the depth as z."""
+        matrix = self._clip_from_relative.copy()
+        matrix[:, 3] += matrix[:, :3] @ (origin - self.eye)
+        return matrix
+
+    def points(self, pixels: Array, depths: Array) -> Array:
+        """The world's points that (N, 2) places in the picture show at these depths."""
+        clip = self._clip_from_relative
+        flat = (2 * pixels / self.size - 1) * (depths[:, None] if self.is_perspective else 1) - clip[:2, 3]
+        return np.asarray(np.column_stack([flat, depths]) @ np.linalg.inv(clip[:3, :3]).T + self.eye)
+
+    def is_same(self, other: "View") -> bool:
+        return other is self or bool((self.map_from(self.eye) == other.map_from(self.eye)).all())
+
     def clip_w(self, depth: float) -> float:
         return depth if self.is_perspective else 1.0
 
@@ -51,17 +74,19 @@ class View:
         clip = self._clip_from_relative.copy()
         across, down, along = np.linalg.inv(clip[:3, :3]).T
         width, height = self.size
+        block = np.zeros((UNIFORM_BYTES // 16, 4), np.float32)
         if self.is_perspective:
-            ray_columns = np.array([across * (2 / width), down * (2 / height), along - across - down])
+            block[4:7, :3] = across * (2 / width), down * (2 / height), along - across - down
         else:
-            ray_columns = np.array([(0, 0, 0), (0, 0, 0), along / math.hypot(*along)])
+            corner = -across * (1 + clip[0, 3]) - down * (1 + clip[1, 3])
+            block[6, :3] = along / math.hypot(*along)
+            block[8:11, :3] = across * (2 / width), down * (2 / height), corner
         clip[2, 3] = -far
         clip[2] *= -self.clip_w(near) / (far - near)
         if not zero_to_one:
             clip[2] = 2 * clip[2] - clip[3]
 
-        block = np.zeros((UNIFORM_BYTES // 16, 4), np.float32)
-        block[0:4], block[4:7, :3], block[8, :3] = clip.T, ray_columns, self.eye
-        block[9, :3] = self.eye - block[8, :3]
-        block[10:] = (*self.forward.tolist(), self.pixel_height), (width, height, near, far)
+        block[0:4], block[12, :3] = clip.T, self.eye
+        block[13, :3] = self.eye - block[12, :3]
+        block[14:] = (*self.forward.tolist(), self.pixel_height), (width, height, near, far)
         return block

@@ -1,4 +1,4 @@
-// The metallic-roughness BRDF of the glTF 2.0 specification, appendix B. `alpha` is roughness squared.
+// The microfacet terms of the glTF 2.0 specification, appendix B. `alpha` is roughness squared.
 
 #include "lib/maths.glsl"
 
@@ -20,9 +20,18 @@ float V_SmithGGXCorrelated(float n_dot_v, float n_dot_l, float alpha) {
     return 0.5 / (view_term + light_term);
 }
 
+// Both again for a surface that is rougher one way, with vectors in its frame and `h` of unit length.
+// Burley 2012, "Physically Based Shading at Disney", and Heitz 2014.
+float DV_AnisotropicGGX(vec3 v, vec3 l, vec3 h, vec2 alpha) {
+    vec3 slope = vec3(h.xy / alpha, h.z);
+    float spread = max(dot(slope, slope), 1e-12);
+    float masking = l.z * length(vec3(v.xy * alpha, v.z)) + v.z * length(vec3(l.xy * alpha, l.z));
+    return 0.5 / (PI * alpha.x * alpha.y * spread * spread * max(masking, 1e-9));
+}
+
 // Schlick 1994, "An Inexpensive BRDF Model for Physically-based Rendering".
-vec3 F_Schlick(vec3 f0, float v_dot_h) {
-    return f0 + (1.0 - f0) * pow5(1.0 - v_dot_h);
+vec3 F_Schlick(vec3 f0, float f90, float v_dot_h) {
+    return f0 + (f90 - f0) * pow5(1.0 - v_dot_h);
 }
 
 // Interpolated normals can turn away from the eye, and V would then divide by zero.
@@ -30,26 +39,34 @@ float clamped_n_dot_v(vec3 n, vec3 v) {
     return clamp(dot(n, v), 1e-4, 1.0);
 }
 
-// The BRDF times the cosine: the radiance towards `v` for each lux that arrives from `l`.
-vec3 reflected_fraction(vec3 base_color, float metallic, float roughness, vec3 n, vec3 v, vec3 l) {
-    // A perfect mirror would show a point of light on no pixel at all.
-    float alpha = max(roughness * roughness, 0.002);
-    // The half vector is (l + v) / |l + v|, and its two cosines follow without normalising it.
+// A perfect mirror would show a point of light on no pixel at all.
+float alpha_of(float roughness) {
+    return max(roughness * roughness, 0.002);
+}
+
+// Along the grain and across it, as KHR_materials_anisotropy gives them.
+vec2 alphas_of(float roughness, float anisotropy) {
+    return vec2(mix(alpha_of(roughness), 1.0, anisotropy * anisotropy), alpha_of(roughness));
+}
+
+// The GGX lobe without its Fresnel term.
+float microfacets(vec3 n, vec3 v, vec3 l, float alpha) {
+    // The half vector is (l + v) / |l + v|, and its cosine follows without normalising it.
     vec3 sum = l + v;
-    float length2 = max(dot(sum, sum), 1e-12), n_dot_sum = dot(n, sum);
-    float n_dot_l = saturate(dot(n, l)), v_dot_h = 0.5 * sqrt(length2);
-    float specular = D_GGX(n_dot_sum * n_dot_sum / length2, alpha) * V_SmithGGXCorrelated(clamped_n_dot_v(n, v), n_dot_l, alpha);
-    float diffuse = (1.0 - metallic) * (1.0 - F_Schlick(vec3(DIELECTRIC_F0), v_dot_h).x) / PI;
-    vec3 fresnel = F_Schlick(mix(vec3(DIELECTRIC_F0), base_color, metallic), v_dot_h);
-    return (base_color * diffuse + fresnel * specular) * n_dot_l;
+    float n_dot_sum = dot(n, sum), distribution = D_GGX(n_dot_sum * n_dot_sum / max(dot(sum, sum), 1e-12), alpha);
+    return distribution * V_SmithGGXCorrelated(clamped_n_dot_v(n, v), saturate(dot(n, l)), alpha);
+}
+
+float half_cosine(vec3 v, vec3 l) {
+    return 0.5 * sqrt(max(dot(l + v, l + v), 1e-12));
 }
 
 // The share of even light that a rough surface reflects, bounces between its own facets included, so
-// that a white metal loses nothing. `dfg` holds the single bounce's scale and bias for f0.
+// that a white metal loses nothing. `dfg` holds the single bounce's factors for f0 and f90.
 // Fdez-Aguera 2019, "A Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting".
-void specular_albedo(vec3 f0, vec2 dfg, out vec3 single, out vec3 multiple) {
+void specular_albedo(vec3 f0, vec3 f90, vec2 dfg, out vec3 single, out vec3 multiple) {
     float lost = 1.0 - (dfg.x + dfg.y);
-    vec3 mean_fresnel = f0 + (1.0 - f0) / 21.0;
-    single = f0 * dfg.x + dfg.y;
+    vec3 mean_fresnel = f0 + (f90 - f0) / 21.0;
+    single = f0 * dfg.x + f90 * dfg.y;
     multiple = single * mean_fresnel * lost / (1.0 - mean_fresnel * lost);
 }

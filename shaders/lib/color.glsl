@@ -10,6 +10,10 @@ vec3 srgb_from_linear(vec3 linear) {
     return mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
 }
 
+vec3 linear_from_srgb(vec3 srgb) {
+    return mix(pow((srgb + 0.055) / 1.055, vec3(2.4)), srgb / 12.92, lessThan(srgb, vec3(0.04045)));
+}
+
 // Khronos PBR Neutral: base colours come through unchanged, and highlights roll off towards white.
 vec3 pbr_neutral(vec3 color) {
     const float F90 = 0.04, KNEE = 0.8 - F90, DESATURATION = 0.15;

@@ -10,7 +10,7 @@ layout(std140) uniform Lighting {
     mat4 environment_from_world;
     vec4 ambient;       // Its radiance, and the environment's intensity.
     vec4 grading;       // x is the exposure.
-    Light lights[256];  // The directional ones come first.
+    Light lights[256];  // Directional, then local. Of each kind, those that cast shadows come first.
 };
 
 // On llvmpipe, each float that a fragment shader reads from a uniform costs some twenty instructions.

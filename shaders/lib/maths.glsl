@@ -17,3 +17,12 @@ float pow5(float x) {
 vec3 safe_normalize(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-36));
 }
+
+float luminance(vec3 color) {
+    return dot(color, vec3(0.2126, 0.7152, 0.0722));
+}
+
+// Some unit vector at right angles to a unit vector.
+vec3 perpendicular(vec3 n) {
+    return normalize(cross(abs(n.y) < 0.999 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0), n));
+}

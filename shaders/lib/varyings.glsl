@@ -25,6 +25,9 @@ INSIDE VARYING float v_color_weight;
 #if UV_SETS > 0
 VARYING vec2 v_uv[UV_SETS];
 #endif
+#ifdef VOLUME
+INSIDE VARYING float v_stretch;  // Scene units for each of the mesh's own, along the normal.
+#endif
 #ifdef POINTS
 flat VARYING vec2 v_dot_centre;  // In pixels. llvmpipe shifts gl_PointCoord when it multisamples.
 #endif

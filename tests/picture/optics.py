@@ -20,8 +20,23 @@ def dot(a, b):
     return np.sum(np.multiply(a, b), axis=-1, keepdims=True)
 
 
+def metal_gain(base, nv, roughness, steps=96):
+    """All that a rough metal reflects over what one microfacet does, after Fdez-Aguera 2019, by quadrature."""
+    u, turn = (np.arange(steps)[:, None] + 0.5) / steps, np.pi * (np.arange(steps) + 0.5) / steps
+    a2, cosines = roughness**4, np.linspace(0.02, 1, 50)[:, None, None]
+    nh = np.sqrt((1 - u) / (1 + (a2 - 1) * u))
+    vh = np.maximum(np.sqrt((1 - cosines**2) * (1 - nh**2)) * np.cos(turn) + cosines * nh, 0)
+    nl = np.maximum(2 * vh * nh - cosines, 0)
+    visibility = 0.5 / (cosines * np.sqrt(a2 + (1 - a2) * nl**2) + nl * np.sqrt(a2 + (1 - a2) * cosines**2))
+    lost = 1 - np.interp(nv, cosines.ravel(), (4 * visibility * nl * vh / nh).mean(axis=(1, 2)))
+    return 1 / (1 - (base + (1 - base) / 21) * lost)
+
+
 def reflected(normal, to_eye, to_light, base=(1, 1, 1), metallic=0.0, roughness=1.0):
-    """Radiance for each lux: appendix B of glTF 2.0, with height-correlated Smith masking, times the cosine."""
+    """Radiance for each lux: appendix B of glTF 2.0, with height-correlated Smith masking, times the cosine.
+
+    Metal gets back the light that bounces between its microfacets.
+    """
     normal, to_eye, to_light, base = unit(normal), unit(to_eye), unit(to_light), np.asarray(base, float)
     half = unit(to_eye + to_light)
     nl, nv, nh = np.maximum(dot(normal, to_light), 0), np.abs(dot(normal, to_eye)), dot(normal, half)
@@ -32,6 +47,8 @@ def reflected(normal, to_eye, to_light, base=(1, 1, 1), metallic=0.0, roughness=
     fresnel = 0.04 + 0.96 * grazing
     dielectric = (1 - fresnel) * base / np.pi + fresnel * specular
     metal = (base + (1 - base) * grazing) * specular
+    if np.any(metallic):
+        metal = metal * sum((roughness == one) * metal_gain(base, nv, one) for one in np.unique(roughness))
     return ((1 - metallic) * dielectric + metallic * metal) * nl
 
 

@@ -1,0 +1,33 @@
+// The picture that glass looks through: light, and the depth of the solid surfaces.
+
+#include "lib/backdrop.glsl"
+#include "lib/ground.glsl"
+#include "lib/stage.glsl"
+
+uniform STAGE staged_hdr, veil_hdr, solid_depth;
+
+layout(location = 0) out vec4 out_light;
+layout(location = 1) out vec2 out_depth;
+
+float depth_from_buffer(float z) {
+    float near = viewport.z, far = viewport.w;
+#if defined(WRITE_DEPTH)
+    return near / z;
+#elif defined(PERSPECTIVE)
+    return near / (z + (1.0 - z) * near / far);
+#else
+    return mix(far, near, z);
+#endif
+}
+
+void main() {
+    out_light = resolve(staged_hdr, veil_hdr);
+    out_light.a += ground_shadow() * (1.0 - out_light.a);
+#ifndef ENVIRONMENT_BACKGROUND
+    // The environment is left out, because glass looks it up in the direction of its own bent ray.
+    vec4 behind = background();
+    out_light += vec4(behind.rgb, 1.0) * behind.a * (1.0 - out_light.a);
+#endif
+    float z = texelFetch(solid_depth, ivec2(gl_FragCoord.xy), 0).r;
+    out_depth = z > 0.0 ? vec2(depth_from_buffer(z), 1.0) : vec2(0.0);
+}

@@ -1,0 +1,38 @@
+// Every attachment that a pass can write. Each OUT_<NAME> is defined as its attachment's number.
+
+#ifdef OUT_COLOR
+layout(location = OUT_COLOR) out vec4 out_color;
+#endif
+#ifdef OUT_HDR
+layout(location = OUT_HDR) out vec4 out_hdr;
+#endif
+#ifdef OUT_DEPTH
+layout(location = OUT_DEPTH) out float out_depth;
+#endif
+#ifdef OUT_NORMAL
+layout(location = OUT_NORMAL) out vec4 out_normal;
+#endif
+#ifdef OUT_INSTANCE
+layout(location = OUT_INSTANCE) out int out_instance;
+#endif
+#ifdef OUT_TRIANGLE
+layout(location = OUT_TRIANGLE) out int out_triangle;
+#endif
+
+// The rest are read by other passes.
+#ifdef OUT_FACET
+layout(location = OUT_FACET) out vec4 out_facet;  // The triangle's normal, and the roughness.
+#endif
+#ifdef OUT_EXIT
+layout(location = OUT_EXIT) out vec4 out_exit;  // The outward normal, and the depth.
+#endif
+#ifdef OUT_COVER
+layout(location = OUT_COVER) out vec2 out_cover;  // The depth, and 1.
+#endif
+#ifdef OUT_BLOCKER
+layout(location = OUT_BLOCKER) out vec4 out_blocker;  // The depth, and the tint of what is nearer.
+#endif
+#ifdef OUT_BOUNCE
+layout(location = OUT_BOUNCE) out vec4 out_bounce;  // What it would reflect of open surroundings, and its albedo.
+layout(location = OUT_GLOW) out vec4 out_glow;      // What it emits, and what it reflects of the lights.
+#endif

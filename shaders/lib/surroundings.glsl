@@ -1,0 +1,85 @@
+// What each layer of a surface reflects of the light around it, as the product of its albedo and the mean
+// radiance over its lobe: the split sum of Karis 2013, "Real Shading in Unreal Engine 4".
+
+#include "lib/environment.glsl"
+#include "lib/layers.glsl"
+#include "lib/occlusion.glsl"
+#include "lib/sampling.glsl"
+#include "lib/sheen.glsl"
+
+const int LOBE_SAMPLES = 12;
+
+// One lookup, which takes the lobe to be round.
+vec3 round_lobe_radiance(vec3 n, vec3 v, float roughness) {
+    // A rough lobe leans from the mirror direction towards the normal.
+    // Lagarde and de Rousiers 2014, "Moving Frostbite to Physically Based Rendering".
+    float alpha = roughness * roughness, smoothness = 1.0 - alpha;
+    return blurred_radiance(mix(n, reflect(-v, n), smoothness * (sqrt(smoothness) + alpha)), roughness);
+}
+
+// Samples of the true lobe, each blurred enough to meet its neighbours.
+vec3 sampled_lobe_radiance(vec3 n, vec3 tangent, vec3 v, vec2 alpha) {
+    mat3 frame = mat3(tangent, cross(n, tangent), n);
+    vec3 own_v = normalize(vec3((v * frame).xy, clamped_n_dot_v(n, v)));
+    float blur = max(sqrt(alpha.x * alpha.y / float(LOBE_SAMPLES)), alpha.x / float(LOBE_SAMPLES));
+    alpha = sqrt(max(alpha * alpha - blur * blur, 1e-8));
+    float view_term = length(vec3(own_v.xy * alpha, own_v.z)) / own_v.z;
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < LOBE_SAMPLES; i++) {
+        vec3 l = reflect(-own_v, visible_normal(own_v, alpha, sunflower(i, LOBE_SAMPLES)));
+        float unshadowed = 1.0 / (view_term + length(vec3(l.xy * alpha, l.z)) / max(l.z, 1e-6));
+        sum += vec4(blurred_radiance(frame * l, sqrt(blur)), 1.0) * unshadowed;
+    }
+    return sum.rgb / sum.a;
+}
+
+// Patterns are laid out from the plane of incidence, so that they turn smoothly from pixel to pixel.
+vec3 towards_eye(vec3 n, vec3 v) {
+    vec3 along = v - n * dot(n, v);
+    return dot(along, along) > 1e-8 ? normalize(along) : perpendicular(n);
+}
+
+vec3 mirrored_radiance(vec3 n, vec3 v, float roughness) {
+#if defined(BEST) && defined(ENVIRONMENT)
+    return sampled_lobe_radiance(n, towards_eye(n, v), v, vec2(roughness * roughness));
+#else
+    return round_lobe_radiance(n, v, roughness);
+#endif
+}
+
+vec3 sheen_radiance(vec3 n, vec3 v, float roughness) {
+    vec3 tangent = towards_eye(n, v);
+    mat3 frame = mat3(tangent, cross(n, tangent), n);
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < LOBE_SAMPLES; i++) {
+        vec3 point = sunflower(i, LOBE_SAMPLES), l = frame * vec3(point.xy * sqrt(1.0 - point.z * point.z), point.z);
+        float weight = sheen_fraction(clamped_n_dot_v(n, v), point.z, dot(n, safe_normalize(l + v)), sheen_alpha(roughness));
+        // At this roughness a lookup covers a twelfth of the hemisphere.
+        sum += vec4(blurred_radiance(l, 0.5), 1.0) * (weight + 1e-12);
+    }
+    return sum.rgb / sum.a;
+}
+
+vec3 surrounding_light(Surface surface, Layers layers, Occlusion occlusion, vec3 v) {
+    vec3 n = surface.normal;
+#ifdef ANISOTROPY
+    vec3 mirrored = sampled_lobe_radiance(n, surface.grain, v, alphas_of(surface.roughness, surface.anisotropy));
+#else
+    vec3 mirrored = mirrored_radiance(n, v, surface.roughness);
+#endif
+    vec3 mean = mean_radiance(n) * occlusion.diffuse_share + occlusion.diffuse_added;
+    vec3 radiance = layers.mirrored * (mirrored * occlusion.specular_share + occlusion.specular_added);
+    radiance += (layers.scattered + layers.beneath * diffuse_color(surface)) * mean;
+#ifdef DIFFUSE_TRANSMISSION
+    radiance += layers.beneath * backlit_color(surface) * mean_radiance(-n) * surface.occlusion;
+#endif
+#ifdef SHEEN
+    vec3 sheen = sheen_radiance(n, v, surface.sheen_roughness) * occlusion.diffuse_share + occlusion.diffuse_added;
+    radiance = radiance * under_sheen(surface, layers) + surface.sheen_color * layers.sheen * sheen;
+#endif
+#ifdef CLEARCOAT
+    vec3 coat = mirrored_radiance(surface.clearcoat_normal, v, surface.clearcoat_roughness);
+    radiance = mix(radiance, coat * occlusion.specular_share + occlusion.specular_added, layers.coat);
+#endif
+    return radiance;
+}
