@@ -3,12 +3,14 @@
 import io
 import os
 import re
+from collections.abc import Collection
 
 import numpy as np
 
 from renderer.errors import warn
 from renderer.formats.loading import reading
 from renderer.formats.model_files import FormatError
+from renderer.formats.primaries import XYZ, Chromaticities, in_srgb_primaries
 from renderer.maths.arrays import Array, all_finite, read_only
 from renderer.scene.environment import Environment
 
@@ -22,26 +24,26 @@ def load_environment(path: str | os.PathLike[str], intensity: float = 1.0, rotat
     """Read an equirectangular .hdr or .exr file. `rotation` turns it about the up axis, in degrees."""
     with reading(path) as (file, data):
         if data.startswith(b"#?"):
-            radiance = _read_radiance(data)
+            radiance, chromaticities = _read_radiance(data)
         elif data.startswith(_EXR_MAGIC):
-            radiance = _read_exr(data)
+            radiance, chromaticities = _read_exr(data)
         else:
             raise FormatError("it is neither a Radiance .hdr nor an OpenEXR file")
-    if not all_finite(radiance):
-        # A sun that overflowed half floats is infinite.
-        warn(f"{file}: NaN is read as 0, and infinity as the brightest finite value")
-        radiance = np.nan_to_num(radiance, posinf=radiance.max(initial=0, where=np.isfinite(radiance)))
-    # Resampling and lossy compression leave small negative values beside bright lights.
+        if not all_finite(radiance):
+            # A sun that overflowed half floats is infinite.
+            warn(f"{file}: NaN is read as 0, and infinity as the brightest finite value")
+            radiance = np.nan_to_num(radiance, posinf=radiance.max(initial=0, where=np.isfinite(radiance)), neginf=0)
+        if chromaticities is not None:
+            radiance = in_srgb_primaries(radiance, chromaticities)
+    # Resampling and lossy compression leave small negative values beside bright lights, and so do wider primaries.
     return Environment(read_only(np.maximum(radiance, 0, order="C")), intensity, rotation)
 
 
-def _read_radiance(data: bytes) -> Array:
+def _read_radiance(data: bytes) -> tuple[Array, Chromaticities | None]:
     """The pixels as they are stored. Like most readers, this leaves any EXPOSURE in the header applied."""
     size = _RADIANCE_SIZE.search(data)
     if size is None or size[1][1] == size[3][1]:
         raise FormatError("its header is cut off, or gives no size")
-    if b"FORMAT=32-bit_rle_xyze" in data[: size.start()]:
-        raise FormatError("its colours are XYZ, and only RGB is read")
     rows, columns = int(size[2]), int(size[4])
     _check_size(columns, rows)
     planes, at = bytearray(), size.end()
@@ -53,7 +55,9 @@ def _read_radiance(data: bytes) -> Array:
     if size[1].endswith(b"X"):
         rgbe = rgbe.swapaxes(0, 1)
     scale_of_exponent = np.ldexp(np.arange(256) > 0, np.arange(256) - 136, dtype=np.float64).astype(np.float32)
-    return np.asarray(rgbe[..., :3] * scale_of_exponent[rgbe[..., 3:]])
+    # Any PRIMARIES line is skipped, since Photoshop fills it with zeros.
+    is_xyz = b"FORMAT=32-bit_rle_xyze" in data[: size.start()]
+    return rgbe[..., :3] * scale_of_exponent[rgbe[..., 3:]], XYZ if is_xyz else None
 
 
 def _unpack_scanline(data: bytes, at: int, width: int, planes: bytearray) -> int:
@@ -82,24 +86,56 @@ def _unpack_scanline(data: bytes, at: int, width: int, planes: bytearray) -> int
     return at
 
 
-def _read_exr(data: bytes) -> Array:
+def _read_exr(data: bytes) -> tuple[Array, Chromaticities | None]:
     import OpenEXR
 
     try:
-        lowest, highest = OpenEXR.File(io.BytesIO(data), header_only=True).header()["dataWindow"]
-        _check_size(*(highest.astype(np.int64) - lowest + 1).tolist())
+        header = dict(OpenEXR.File(io.BytesIO(data), header_only=True).header())
+        stored, shown = (np.array(header[window], np.int64) for window in ("dataWindow", "displayWindow"))
+        for lowest, highest in (stored, shown):
+            _check_size(*(highest - lowest + 1).tolist())
         channels = OpenEXR.File(io.BytesIO(data), separate_channels=True).channels()
     except (RuntimeError, ValueError):
         raise FormatError("the OpenEXR data is cut off or damaged") from None
-    names = "YYY" if channels.keys() - {"A"} == {"Y"} else "RGB"
-    if not channels.keys() >= set(names):
-        raise FormatError(f"it needs the channels R, G and B, or Y alone, but has {sorted(channels)}")
-    planes = [channels[name].pixels for name in names]
+    if header.get("envmap") == OpenEXR.ENVMAP_CUBE:
+        raise FormatError("it is a cube map, and only equirectangular (latitude-longitude) maps are read")
+    planes = [channels[name].pixels for name in _color_channels(channels)]
     if any(plane.shape != planes[0].shape or plane.dtype.kind not in "fu" for plane in planes):
         raise FormatError("it is a deep or subsampled image")
-    return np.stack(planes, axis=-1, dtype=np.float32)
+    return _displayed(np.stack(planes, axis=-1, dtype=np.float32), stored, shown), header.get("chromaticities")
+
+
+def _color_channels(names: Collection[str]) -> list[str]:
+    """Three names. Failing plain ones, they are of a layer: a render's finished picture, or else the first."""
+    layers: dict[str, dict[str, str]] = {}
+    for name in names:
+        layer, _, channel = name.rpartition(".")
+        layers.setdefault(layer, {})[channel.upper()] = name
+    for layer in sorted(layers, key=lambda layer: (layer != "", not layer.endswith("Combined"), layer)):
+        if layers[layer].keys() >= set("RGB"):
+            return [layers[layer][channel] for channel in "RGB"]
+        # Blender has called a grey image's channel V.
+        if (grey := layers[layer].keys() - {"A"}) in ({"Y"}, {"V"}):
+            return [layers[layer][grey.pop()]] * 3
+    raise FormatError(f"it needs the channels R, G and B, or Y alone, but has {sorted(names)}")
+
+
+def _displayed(pixels: Array, stored: Array, shown: Array) -> Array:
+    """The display window is the whole sphere. Overscan is cut off, and what was cropped away is black."""
+    if np.array_equal(stored, shown):
+        return pixels
+    lowest, end = np.maximum(stored[0], shown[0]), np.minimum(stored[1], shown[1]) + 1
+    if (lowest >= end).any():
+        raise FormatError("none of its pixels are inside its display window")
+
+    def overlap_in(window: Array) -> tuple[slice, ...]:
+        return tuple(map(slice, (lowest - window[0])[::-1], (end - window[0])[::-1]))
+
+    displayed = np.zeros((*(shown[1] - shown[0] + 1)[::-1], 3), np.float32)
+    displayed[overlap_in(shown)] = pixels[overlap_in(stored)]
+    return displayed
 
 
 def _check_size(width: int, height: int) -> None:
-    if not 0 < width * height <= _MOST_PIXELS:
+    if min(width, height) < 1 or width * height > _MOST_PIXELS:
         raise FormatError(f"it has {width} x {height} pixels; a map needs at least one, and at most 32768 x 16384")

@@ -14,6 +14,7 @@ from renderer.formats.environments import load_environment
 HEADER = b"#?RADIANCE\n# a comment\nFORMAT=32-bit_rle_rgbe\n\n"
 # Eight pixels: red is one run, green is literal, blue is a run and then a literal, and the exponent is one run.
 RUNS = bytes([2, 2, 0, 8, 136, 128, 8, *range(8), 133, 64, 3, 1, 2, 3, 136, 129])
+GREYS = np.float32([[1, 2, 3], [4, 5, 6]])
 
 
 @pytest.fixture
@@ -25,10 +26,14 @@ def load(tmp_path):
     return load
 
 
-def exr(channels):
+def exr(channels, **header):
     stream = io.BytesIO()
-    OpenEXR.File({"type": OpenEXR.scanlineimage}, channels).write(stream)
+    OpenEXR.File({"type": OpenEXR.scanlineimage, **header}, channels).write(stream)
     return stream.getvalue()
+
+
+def window(left, top, right, bottom):
+    return np.int32([left, top]), np.int32([right, bottom])
 
 
 def test_flat_pixels(load):
@@ -71,6 +76,48 @@ def test_exr(load, dtype):
     assert load(exr({"Y": np.full((1, 1), 3, dtype)})).radiance.tolist() == [[[3, 3, 3]]]
 
 
+@pytest.mark.parametrize(
+    ("stored", "shown", "expected"),
+    [
+        (window(1, 1, 3, 2), window(0, 0, 3, 2), [[0, 0, 0, 0], [0, 1, 2, 3], [0, 4, 5, 6]]),
+        (window(-1, -1, 1, 0), window(0, 0, 1, 0), [[5, 6]]),
+        (window(7, 8, 9, 9), window(7, 8, 9, 9), GREYS.tolist()),
+    ],
+)
+def test_the_display_window_is_the_map(load, stored, shown, expected):
+    assert load(exr({"Y": GREYS}, dataWindow=stored, displayWindow=shown)).radiance[..., 0].tolist() == expected
+
+
+@pytest.mark.parametrize("header", [{"lineOrder": OpenEXR.DECREASING_Y}, {"compression": OpenEXR.PIZ_COMPRESSION}])
+def test_how_an_exr_is_stored_does_not_matter(load, header):
+    tall = np.tile(GREYS, (40, 1)).cumsum(axis=0)
+    np.testing.assert_array_equal(load(exr({"Y": tall}, **header)).radiance[..., 0], tall)
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("V A", [0, 0, 0]),
+        ("r g b", [0, 1, 2]),
+        ("View.AO.R View.AO.G View.AO.B View.Combined.R View.Combined.G View.Combined.B", [3, 4, 5]),
+        ("Combined.R Combined.G Combined.B B G R Z", [5, 4, 3]),
+        ("Z sky.R sky.G sky.B", [1, 2, 3]),
+    ],
+)
+def test_which_channels_are_the_colour(load, names, expected):
+    channels = {name: np.full((1, 1), place, np.float32) for place, name in enumerate(names.split())}
+    assert load(exr(channels)).radiance.tolist() == [[expected]]
+
+
+def test_other_primaries_are_converted(load):
+    # ACEScg's white, and sRGB's red in it as the ACES transforms give it.
+    acescg = 0.713, 0.293, 0.165, 0.830, 0.128, 0.044, 0.32168, 0.33767
+    sky = load(exr({"RGB": np.float32([[(1, 1, 1), (0.6131, 0.0702, 0.0206)]])}, chromaticities=acescg))
+    np.testing.assert_allclose(sky.radiance, [[(1, 1, 1), (1, 0, 0)]], atol=1e-3)
+    xyze = HEADER.replace(b"rgbe", b"xyze") + b"-Y 1 +X 1\n" + bytes([200, 200, 200, 136])
+    np.testing.assert_allclose(load(xyze).radiance, 200, rtol=1e-5)
+
+
 def test_exr_values_that_cannot_be_light(load):
     with pytest.warns(RendererWarning, match="infinity"):
         sky = load(exr({"RGB": np.float16([[(np.inf, np.nan, -1), (7, 0, -np.inf)]])}))
@@ -83,7 +130,10 @@ def test_exr_values_that_cannot_be_light(load):
         (b"\x89PNG", "neither"),
         (HEADER, "no size"),
         (HEADER + b"-Y 1 +Y 1\n1234", "no size"),
-        (HEADER.replace(b"rgbe", b"xyze") + b"-Y 1 +X 1\n1234", "XYZ"),
+        (exr({"Y": np.ones((6, 1), np.float32)}, envmap=OpenEXR.ENVMAP_CUBE), "cube map"),
+        (exr({"Y": GREYS}, dataWindow=window(9, 9, 11, 10), displayWindow=window(0, 0, 2, 1)), "display window"),
+        (exr({"Y": GREYS}, displayWindow=window(0, 0, 10**6, 10**6)), "at most"),
+        (exr({"Y": GREYS}, chromaticities=(0.0,) * 8), "chromaticities"),
         (HEADER + b"-Y 0 +X 8\n", "at least one"),
         (HEADER + b"-Y 999999999 +X 999999999\n", "at most"),
         (HEADER + b"-Y 16000 +X 32000\n" + RUNS, "cut off"),
