@@ -8,11 +8,13 @@ import pytest
 
 import renderer as rd
 from tools.benchmark import motion, report, silhouettes
-from tools.benchmark.jobs import JOBS
+from tools.benchmark.engines.with_ours import Ours
+from tools.benchmark.jobs import JOBS, Job
 from tools.benchmark.results import Failure, Measurement, Result, median_of_rounds
 from tools.benchmark.scene_files import glb_bytes, write_model
 from tools.benchmark.scenes import MAKERS, Model, make_model
-from tools.benchmark.shapes import Array, Surface, boulder, small_part
+from tools.benchmark.shapes import Array, Surface, boulder, round_table, small_part, tapered_arm
+from tools.benchmark.worker import CHECKED_FRAME
 
 
 @cache
@@ -50,6 +52,8 @@ def test_every_scene_belongs_to_a_job() -> None:
         ("moving.glb", 1000, 20, 110_000),
         ("parts.glb", 2000, 2000, 390_000),
         ("crowd.glb", 5000, 20, 420_000),
+        ("skinned.glb", 1, 1, 30_000),
+        ("shadowed.glb", 62, 12, 53_000),
     ],
 )
 def test_scenes_have_the_stated_sizes(file_name: str, nodes: int, meshes: int, triangles: int) -> None:
@@ -65,7 +69,8 @@ def test_the_seed_alone_decides_a_scene() -> None:
 
 def test_shapes_are_closed_and_wound_outwards() -> None:
     rng = np.random.default_rng(0)
-    for surface in (boulder(rng, cells=5, octaves=3), *(small_part(rng, count) for count in range(80, 310, 10))):
+    parts = [small_part(rng, count) for count in range(80, 310, 10)]
+    for surface in (boulder(rng, cells=5, octaves=3), round_table(9), tapered_arm(4, 7), *parts):
         assert_closed_and_wound_outwards(surface)
 
 
@@ -103,6 +108,21 @@ def test_a_lone_or_empty_silhouette_never_passes_as_checked() -> None:
     empty = picture_of_box(3, (255, 0, 255), (255, 0, 255))
     assert silhouettes.overlaps({"one": empty}) == {}
     assert silhouettes.overlaps({"one": empty, "other": empty}) == {"one": 0, "other": 0}
+
+
+def test_missing_or_stale_shadows_fail_the_check(tmp_path: Path) -> None:
+    job = JOBS["shadowed"]._replace(size=(192, 192))
+    write_model(model(job.file_name), tmp_path / job.file_name)
+
+    def drawn(job: Job, light_frame: int) -> Array:
+        engine = Ours(job, tmp_path / job.file_name)
+        engine.move_light(motion.light_at(light_frame))
+        return engine.draw(motion.eye_at(CHECKED_FRAME, job.distance)).color
+
+    right = drawn(job, CHECKED_FRAME)
+    wrong = {"stale": drawn(job, 0), "missing": drawn(job._replace(moves=None), CHECKED_FRAME)}
+    overlaps = silhouettes.overlaps({"one": right, "two": right, "three": right, **wrong}, shadows=True)
+    assert {name for name, overlap in overlaps.items() if overlap < silhouettes.LEAST_OVERLAP} == set(wrong)
 
 
 def test_rounds_give_their_median_unless_one_failed() -> None:

@@ -1,4 +1,4 @@
-"""The seven jobs."""
+"""The jobs."""
 
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,13 @@ class Job(NamedTuple):
     distance: float
     """From the camera to the origin, chosen so that the model fills much of the frame."""
     depth: bool = False
-    moves: Literal["vertices", "nodes"] | None = None
+    moves: Literal["vertices", "nodes", "time", "light"] | None = None
+    """Besides the camera. Time plays the file's animation."""
+
+    @property
+    def shadows(self) -> bool:
+        """The light that casts them moves, so that no engine can keep its shadow map from the frame before."""
+        return self.moves == "light"
 
 
 JOBS = {
@@ -25,5 +31,8 @@ JOBS = {
         Job("moving", "moving.glb", (640, 480), goal=3, distance=3.3, depth=True, moves="nodes"),
         Job("parts", "parts.glb", (640, 480), goal=3, distance=3.2),
         Job("crowd", "crowd.glb", (640, 480), goal=5, distance=3.5),
+        Job("skinned", "skinned.glb", (640, 480), goal=2, distance=2.9, moves="time"),
+        # VTK misplaces its shadows in a frame that is not square.
+        Job("shadowed", "shadowed.glb", (512, 512), goal=2, distance=3.6, moves="light"),
     )
 }

@@ -1,9 +1,10 @@
-"""What changes from frame to frame, and the lens and light that do not. All of it is the same for every engine."""
+"""What changes from frame to frame, and the lens that does not. All of it is the same for every engine."""
 
 import math
 
 import numpy as np
 
+from tools.benchmark.creature import SECONDS
 from tools.benchmark.scenes import rotations
 from tools.benchmark.shapes import Array
 
@@ -48,6 +49,17 @@ def tumbled(rest_matrices: Array, frame: int) -> Array:
     matrices[:, :3, :3] = rotations(np.cos(phases), np.full(len(centres), 0.3 * frame)) @ rest_matrices[:, :3, :3]
     matrices[:, :3, 3] += 0.04 * np.sin(phases + 0.5 * frame)
     return matrices
+
+
+def time_at(frame: int) -> float:
+    """Seconds into the animation. It nearly always falls between two keys."""
+    return 0.377 * frame % SECONDS
+
+
+def light_at(frame: int) -> Array:
+    """The unit direction of a light that swings round the vertical."""
+    direction: Array = rotations(np.array([UP]), np.array([0.05 * frame]))[0] @ LIGHT_DIRECTION
+    return direction
 
 
 # Each is a function of the rest state alone, so it does not matter how a loader orders vertices or nodes.

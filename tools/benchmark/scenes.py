@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tools.benchmark.shapes import Array, Surface, boulder, fractal_noise, small_part
+from tools.benchmark.creature import Rig, creature
+from tools.benchmark.shapes import Array, Surface, boulder, fractal_noise, round_table, small_part
 
 _TEXTURE_SIZE = 1024
 
@@ -24,6 +25,8 @@ class Model(NamedTuple):
     pieces: list[Piece]
     piece_of_node: Array
     matrices: Array
+    rig: Rig | None = None
+    """Bends the first piece."""
 
     @property
     def triangle_count(self) -> int:
@@ -79,6 +82,24 @@ def _crowd(rng: np.random.Generator) -> Model:
     return Model([_painted_part(rng, 80) for _ in range(20)], rng.integers(20, size=count), matrices)
 
 
+def _waving_creature(rng: np.random.Generator) -> Model:
+    surface, rig = creature(rng)
+    return _single(Piece(surface, color=(0.25, 0.6, 0.5)))._replace(rig=rig)
+
+
+def _still_life(rng: np.random.Generator) -> Model:
+    """A boulder and a ring of parts, which shade each other and the table below them."""
+    count = 60
+    angles, radii = 2 * np.pi * np.arange(count) / count, np.resize((0.6, 0.8, 1.0), count)
+    centres = np.column_stack([radii * np.cos(angles), rng.uniform(-0.2, 0.1, count), radii * np.sin(angles)])
+    table, rock = np.diag([1.3, 1.3, 1.3, 1]), np.diag([0.45, 0.45, 0.45, 1])
+    table[1, 3], rock[1, 3] = -0.3, 0.15
+    matrices = np.vstack([[table, rock], _placed(rng, centres, rng.normal(size=(count, 3)), radius=0.09)])
+    pieces = [Piece(round_table(64), (0.7, 0.7, 0.7), 0.9), Piece(boulder(rng, cells=54, octaves=4), (0.8, 0.45, 0.25))]
+    pieces += [_painted_part(rng, 300) for _ in range(10)]
+    return Model(pieces, np.append([0, 1], rng.integers(2, len(pieces), count)), matrices)
+
+
 def _single(piece: Piece) -> Model:
     return Model([piece], np.zeros(1, np.int64), np.eye(4)[None])
 
@@ -120,4 +141,6 @@ MAKERS: dict[str, Callable[[np.random.Generator], Model]] = {
     "moving.glb": _bodies,
     "parts.glb": _assembly,
     "crowd.glb": _crowd,
+    "skinned.glb": _waving_creature,
+    "shadowed.glb": _still_life,
 }

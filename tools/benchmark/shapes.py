@@ -52,6 +52,17 @@ def small_part(rng: np.random.Generator, triangles: int) -> Surface:
     return _smooth(positions / np.linalg.norm(positions, axis=1).max(), faces)
 
 
+def tapered_arm(levels: int, segments: int) -> Surface:
+    """From the origin to (0, 1, 0)."""
+    heights = np.linspace(0, 1, levels)
+    return _smooth(*_capped(0.2 - 0.17 * heights, heights, segments))
+
+
+def round_table(segments: int) -> Surface:
+    """A disc whose top is at y = 0. A ring just inside the rim keeps the top's normals upright."""
+    return _smooth(*_capped(np.array([1, 1, 0.99, 0.98]), np.array([-0.04, -0.01, 0, 0]), segments))
+
+
 def _block(rng: np.random.Generator, triangles: int) -> tuple[Array, Array]:
     directions, split_faces, merged_of_split, _ = _cube_sphere(round((triangles / 12) ** 0.5))
     rounded_cube = directions / np.linalg.norm(directions, rng.uniform(3, 10), axis=1, keepdims=True)
@@ -68,12 +79,17 @@ def _ring(rng: np.random.Generator, triangles: int) -> tuple[Array, Array]:
 
 def _turned_piece(rng: np.random.Generator, triangles: int) -> tuple[Array, Array]:
     levels = round((triangles / 3) ** 0.5)
-    positions, grid = _revolved(rng.uniform(0.35, 0.75, levels), np.linspace(-1, 1, levels), triangles // (2 * levels))
+    return _capped(rng.uniform(0.35, 0.75, levels), np.linspace(-1, 1, levels), triangles // (2 * levels))
+
+
+def _capped(radii: Array, heights: Array, segments: int) -> tuple[Array, Array]:
+    """A profile turned about Y, and closed with flat ends."""
+    positions, grid = _revolved(radii, heights, segments)
     bottom, top = np.full((2, 1, grid.shape[1]), len(positions)) + np.arange(2)[:, None, None]
     faces = _grid_faces(np.vstack([bottom, grid, top]))
     # Each cell that touches an end's centre has one triangle with no area.
     has_area = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
-    return np.vstack([positions, (0, -1, 0), (0, 1, 0)]), faces[has_area]
+    return np.vstack([positions, (0, heights[0], 0), (0, heights[-1], 0)]), faces[has_area]
 
 
 def _revolved(radii: Array, heights: Array, segments: int) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from tools.benchmark.shapes import Array
 LEAST_OVERLAP = 0.95
 # About half the way to a surface's colour, so that an anti-aliased edge counts where it is half covered.
 _LEAST_DIFFERENCE = 100
+_BRIGHTEST_SHADOW = 24
 
 
 def silhouette(color: Array) -> Array:
@@ -18,10 +19,16 @@ def silhouette(color: Array) -> Array:
     return covered & (color[..., 3] > 0) if color.shape[-1] == 4 else covered
 
 
-def overlaps(colors: Mapping[str, Array]) -> dict[str, float]:
+def lit_silhouette(color: Array) -> Array:
+    """With one light and nothing ambient, a shadow is black, so a missing or misplaced one changes this outline."""
+    lit: Array = silhouette(color) & (color[..., :3].max(axis=-1) > _BRIGHTEST_SHADOW)
+    return lit
+
+
+def overlaps(colors: Mapping[str, Array], shadows: bool = False) -> dict[str, float]:
     """Each silhouette's intersection over union with the pixels that at least half of the engines covered."""
     if len(colors) < 2:
         return {}
-    masks = {name: silhouette(color) for name, color in colors.items()}
+    masks = {name: (lit_silhouette if shadows else silhouette)(color) for name, color in colors.items()}
     agreed = np.mean(list(masks.values()), axis=0) >= 0.5
     return {name: float((mask & agreed).sum() / max((mask | agreed).sum(), 1)) for name, mask in masks.items()}

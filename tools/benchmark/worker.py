@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,7 @@ ORDER_FILE, OUTCOME_FILE = "order.pickle", "outcome.pickle"
 _WARM_UP_SECONDS, _TIMED_SECONDS, _LEAST_TIMED_FRAMES = 0.5, 1.5, 3
 _FIRST_WARM_UP_FRAME = 100_000
 # On the lit side, and never drawn before, so that an engine that returns a stale picture is caught.
-_CHECKED_FRAME = -13
+CHECKED_FRAME = -13
 
 
 class Order(NamedTuple):
@@ -36,6 +36,11 @@ class Order(NamedTuple):
 class Outcome(NamedTuple):
     result: Result
     color: Array | None = None
+
+
+class _Mover(NamedTuple):
+    state_at: Callable[[int], Any]
+    move: Callable[[Any], None]
 
 
 def main(folder: Path, started: float) -> None:
@@ -53,12 +58,11 @@ def _measure(order: Order, started: float) -> Outcome:
     engine.draw(motion.eye_at(0, job.distance))
     first_frame_s = time.perf_counter() - started
 
-    rest = engine.rest_state() if job.moves and entrant.role != "floor" else None
-    timed_frame = partial(_timed_frame, engine, job, rest)
+    timed_frame = partial(_timed_frame, engine, job, None if entrant.role == "floor" else _mover(engine, job))
     _frame_times(timed_frame, _FIRST_WARM_UP_FRAME, 1, _WARM_UP_SECONDS)
     seconds = _frame_times(timed_frame, 1, order.frames or _LEAST_TIMED_FRAMES, 0 if order.frames else _TIMED_SECONDS)
 
-    _, (color, depth) = timed_frame(_CHECKED_FRAME)
+    _, (color, depth) = timed_frame(CHECKED_FRAME)
     if color.dtype != np.uint8 or color.shape[1::-1] != job.size:
         return Outcome(Failure(f"it returned {color.dtype} pixels of shape {color.shape}"))
     gave_depth = depth is not None and bool(depth.min() < depth.max())
@@ -76,14 +80,24 @@ def _frame_times(
     return seconds
 
 
-def _timed_frame(engine: Engine, job: Job, rest: Array | None, frame: int) -> tuple[float, Picture]:
+def _mover(engine: Engine, job: Job) -> _Mover | None:
+    if job.moves is None:
+        return None
+    if job.moves == "time":
+        return _Mover(motion.time_at, engine.set_time)
+    if job.moves == "light":
+        return _Mover(motion.light_at, engine.move_light)
+    move = engine.move_vertices if job.moves == "vertices" else engine.move_nodes
+    return _Mover(partial(motion.MOVEMENTS[job.moves], engine.rest_state()), move)
+
+
+def _timed_frame(engine: Engine, job: Job, mover: _Mover | None, frame: int) -> tuple[float, Picture]:
     """Working out the motion is the application's cost, not the engine's, so the clock starts after it."""
     eye = motion.eye_at(frame, job.distance)
-    move = engine.move_vertices if job.moves == "vertices" else engine.move_nodes
-    state = None if rest is None or job.moves is None else motion.MOVEMENTS[job.moves](rest, frame)
+    state = None if mover is None else mover.state_at(frame)
     start = time.perf_counter()
-    if state is not None:
-        move(state)
+    if mover is not None:
+        mover.move(state)
     picture = engine.draw(eye)
     return time.perf_counter() - start, picture
 

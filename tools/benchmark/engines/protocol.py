@@ -32,6 +32,14 @@ class Engine(Protocol):
     def move_nodes(self, matrices: Array) -> None:
         raise NotImplementedError("it has no way to move a loaded file's nodes")
 
+    def set_time(self, seconds: float) -> None:
+        """Pose the model as the file's animation does at this time."""
+        raise NotImplementedError("it plays no skinned animation")
+
+    def move_light(self, direction: Array) -> None:
+        """Turn the light, which casts shadows."""
+        raise NotImplementedError("it has no shadow maps")
+
     def device(self) -> str:
         """The driver's name for what draws, where the engine tells."""
         return ""

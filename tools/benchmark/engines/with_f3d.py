@@ -25,3 +25,6 @@ class F3D(Engine):
         window.camera.state = f3d.CameraState(tuple(eye), motion.TARGET, motion.UP, motion.YFOV)
         image = window.render_to_image()
         return Picture(np.frombuffer(image.content, np.uint8).reshape(image.height, image.width, -1)[::-1])
+
+    def set_time(self, seconds: float) -> None:
+        self._engine.scene.animation.load_time(seconds)

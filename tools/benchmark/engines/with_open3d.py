@@ -1,4 +1,4 @@
-"""Open3D's Filament renderer, with post-processing, shadows and indirect light off."""
+"""Open3D's Filament renderer, with post-processing, indirect light and, unless the job has them, shadows off."""
 
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from tools.benchmark.jobs import Job
 from tools.benchmark.shapes import Array
 
 rendering = o3d.visualization.rendering
+_SUN_LUX = 300_000
+"""Without post-processing the picture is linear, and this makes it about as bright as the others'."""
 
 
 class Open3D(Engine):
@@ -34,9 +36,9 @@ class Open3D(Engine):
         scene.view.set_antialiasing(False)
         scene.view.set_sample_count(1)
         scene.view.set_ambient_occlusion(False)
-        scene.view.set_shadowing(False)
+        scene.view.set_shadowing(job.shadows)
         scene.scene.enable_indirect_light(False)
-        scene.scene.set_sun_light(motion.LIGHT_DIRECTION, (1, 1, 1), 100_000)
+        self.move_light(np.array(motion.LIGHT_DIRECTION))
         scene.scene.enable_sun_light(True)
         aspect = job.size[0] / job.size[1]
         scene.camera.set_projection(motion.YFOV, aspect, motion.NEAR, motion.FAR, rendering.Camera.FovType.Vertical)
@@ -54,6 +56,9 @@ class Open3D(Engine):
         np.asarray(self._mesh.vertices)[:] = positions
         self._scene.clear_geometry()
         self._add_mesh()
+
+    def move_light(self, direction: Array) -> None:
+        self._scene.scene.set_sun_light(direction, (1, 1, 1), _SUN_LUX)
 
     def _add_mesh(self) -> None:
         self._mesh.compute_vertex_normals()

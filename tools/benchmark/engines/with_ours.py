@@ -1,6 +1,7 @@
 """This renderer, through its public names alone."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,14 +18,16 @@ class Ours(Engine):
         self._outputs = ("color", "depth") if job.depth else ("color",)
         self._scene = rd.load(path)
         self._scene.environment = None
-        self._scene.add(rd.DirectionalLight(direction=motion.LIGHT_DIRECTION, intensity=3))
+        self._light = rd.DirectionalLight(motion.LIGHT_DIRECTION, intensity=3, shadows=job.shadows, softness=0)
+        self._scene.add(self._light)
+        self._settings: dict[str, Any] = {"size": job.size, "samples": 1, "background": motion.BACKGROUND}
+        if job.moves == "time":
+            self.set_time(0.0)
         self._nodes = [node for node in self._scene.nodes if node.mesh is not None] if job.moves else []
 
     def draw(self, eye: Array) -> Picture:
         camera = rd.Camera.look_at(eye, motion.TARGET, motion.UP, motion.YFOV, near=motion.NEAR, far=motion.FAR)
-        frame = rd.render(
-            self._scene, camera, size=self._job.size, outputs=self._outputs, samples=1, background=motion.BACKGROUND
-        )
+        frame = rd.render(self._scene, camera, outputs=self._outputs, **self._settings)
         return Picture(frame.color, frame.depth if self._job.depth else None)
 
     def rest_state(self) -> Array:
@@ -35,6 +38,12 @@ class Ours(Engine):
 
     def move_nodes(self, matrices: Array) -> None:
         self._scene.set_matrices(self._nodes, matrices)
+
+    def set_time(self, seconds: float) -> None:
+        self._settings["time"] = seconds
+
+    def move_light(self, direction: Array) -> None:
+        self._light.direction = direction
 
     @property
     def _mesh(self) -> rd.Mesh:

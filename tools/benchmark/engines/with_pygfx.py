@@ -12,6 +12,8 @@ from tools.benchmark.engines.protocol import Engine, Picture
 from tools.benchmark.jobs import Job
 from tools.benchmark.shapes import Array, vertex_normals
 
+_SHADOW_RADIUS = 1.4
+
 
 class Pygfx(Engine):
     def __init__(self, job: Job, path: Path) -> None:
@@ -19,15 +21,25 @@ class Pygfx(Engine):
         target = gfx.Texture(dim=2, size=(*job.size, 1), format="rgba8unorm-srgb")
         self._renderer = gfx.WgpuRenderer(target, pixel_ratio=1, ppaa="none", sort_objects=False)
         self._meshes = self._load(path)
-        light = gfx.DirectionalLight(intensity=3)
-        light.local.position = np.negative(motion.LIGHT_DIRECTION)
+        self._light = light = gfx.DirectionalLight(intensity=3, cast_shadow=job.shadows)
+        self.move_light(np.array(motion.LIGHT_DIRECTION))
+        if job.shadows:
+            # Its map covers a thousand units unless it is told the scene's size.
+            light.shadow.camera.width = light.shadow.camera.height = 2 * _SHADOW_RADIUS
+            light.shadow.camera.depth_range = 1 - _SHADOW_RADIUS, 1 + _SHADOW_RADIUS
+            for mesh in self._meshes:
+                mesh.cast_shadow = mesh.receive_shadow = True
         # The background stays transparent, because a coloured one would cost a full-screen draw.
         self._scene = gfx.Scene().add(*self._meshes, light)
         self._camera = gfx.PerspectiveCamera(motion.YFOV, depth_range=(motion.NEAR, motion.FAR))
 
     def _load(self, path: Path) -> list[Any]:
         if path.suffix == ".glb":
-            return list(gfx.load_gltf(path, quiet=True).scene.children)
+            loaded = gfx.load_gltf(path, quiet=True)
+            if self._job.moves == "time":
+                self._mixer = gfx.AnimationMixer()
+                self._mixer.clip_action(loaded.animations[0]).play()
+            return list(loaded.scene.children)
         # `gfx.load_mesh` does the same through trimesh, but takes several times as long to tidy it and make normals.
         import trimesh
 
@@ -57,6 +69,12 @@ class Pygfx(Engine):
     def move_nodes(self, matrices: Array) -> None:
         for mesh, matrix in zip(self._meshes, matrices, strict=True):
             mesh.local.matrix = matrix
+
+    def set_time(self, seconds: float) -> None:
+        self._mixer.set_time(seconds)
+
+    def move_light(self, direction: Array) -> None:
+        self._light.local.position = -direction
 
     def device(self) -> str:
         return str(self._renderer.device.adapter.summary)

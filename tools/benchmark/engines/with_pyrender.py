@@ -22,14 +22,15 @@ class Pyrender(Engine):
         loaded = trimesh.load_scene(path, process=False)
         self._scene = scene = pyrender.Scene.from_trimesh_scene(loaded, bg_color=(*motion.BACKGROUND, 1.0))
         self._nodes = list(scene.mesh_nodes)
-        light_pose = motion.world_from_view(np.negative(motion.LIGHT_DIRECTION))
-        scene.add(pyrender.DirectionalLight(intensity=3), pose=light_pose)
+        self._light = scene.add(pyrender.DirectionalLight(intensity=3))
+        self.move_light(np.array(motion.LIGHT_DIRECTION))
+        self._flags = pyrender.RenderFlags.RGBA | (pyrender.RenderFlags.SHADOWS_DIRECTIONAL if job.shadows else 0)
         self._camera = scene.add(pyrender.PerspectiveCamera(math.radians(motion.YFOV), motion.NEAR, motion.FAR))
         self._renderer = pyrender.OffscreenRenderer(*job.size)
 
     def draw(self, eye: Array) -> Picture:
         self._scene.set_pose(self._camera, motion.world_from_view(eye))
-        return Picture(*self._renderer.render(self._scene, pyrender.RenderFlags.RGBA))
+        return Picture(*self._renderer.render(self._scene, self._flags))
 
     def rest_state(self) -> Array:
         if self._job.moves == "vertices":
@@ -43,6 +44,9 @@ class Pyrender(Engine):
         new = pyrender.Primitive(positions, normals, indices=old.indices, material=old.material)
         self._scene.remove_node(self._nodes[0])
         self._nodes[0] = self._scene.add(pyrender.Mesh([new]))
+
+    def move_light(self, direction: Array) -> None:
+        self._scene.set_pose(self._light, motion.world_from_view(-direction))
 
     def move_nodes(self, matrices: Array) -> None:
         for node, matrix in zip(self._nodes, matrices, strict=True):

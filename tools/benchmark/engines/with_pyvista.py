@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyvista as pv
+from vtkmodules import vtkRenderingOpenGL2 as vtk_gl
 from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals  # type: ignore[import-not-found, unused-ignore]
 
 from tools.benchmark import motion
@@ -21,7 +22,10 @@ class PyVista(Engine):
         self._window.SetMultiSamples(0)
         self._load(path)
         plotter.set_background(motion.BACKGROUND)
-        plotter.add_light(pv.Light(position=np.negative(motion.LIGHT_DIRECTION), focal_point=motion.TARGET))
+        self._light = pv.Light(position=np.negative(motion.LIGHT_DIRECTION), focal_point=motion.TARGET)
+        plotter.add_light(self._light)
+        if job.shadows:
+            plotter.renderer.SetPass(_shadow_passes())
         self._camera = camera = plotter.camera
         camera.focal_point, camera.up, camera.view_angle = motion.TARGET, motion.UP, motion.YFOV
         camera.clipping_range = motion.NEAR, motion.FAR
@@ -36,6 +40,14 @@ class PyVista(Engine):
     def _load(self, path: Path) -> None:
         if path.suffix == ".ply":
             self._plotter.add_mesh(pv.read(path), color="white", render=False)
+        elif self._job.moves == "time":
+            # The importer leaves skins in their bind pose, and only the reader bends them.
+            self._reader = pv.GLTFReader(path).reader
+            self._reader.UpdateInformation()
+            self._reader.EnableAnimation(0)
+            self._reader.SetFrameRate(0)
+            self._actor = self._plotter.add_mesh(self._posed(0.0), color="teal", pbr=True, render=False)
+            self._actor.GetProperty().BackfaceCullingOn()
         else:
             self._plotter.import_gltf(path, set_camera=False)
 
@@ -74,6 +86,18 @@ class PyVista(Engine):
         for matrix, elements in zip(self._matrices, matrices.reshape(-1, 16).tolist(), strict=True):
             matrix.DeepCopy(elements)
 
+    def set_time(self, seconds: float) -> None:
+        self._actor.GetMapper().SetInputData(self._posed(seconds))
+
+    def _posed(self, seconds: float) -> Any:
+        self._reader.UpdateTimeStep(seconds)
+        leaves = self._reader.GetOutput().NewIterator()
+        leaves.InitTraversal()
+        return leaves.GetCurrentDataObject()
+
+    def move_light(self, direction: Array) -> None:
+        self._light.SetPosition(*-direction)
+
     def device(self) -> str:
         lines: list[str] = self._window.ReportCapabilities().splitlines()
         return next((line.partition(":")[2].strip() for line in lines if "renderer string" in line), "")
@@ -92,6 +116,19 @@ class TunedPyVista(PyVista):
             self._plotter.renderer.RemoveAllViewProps()
             self._plotter.add_mesh(merged, scalars="color", rgb=True, render=False)
         self._actors()[0].GetProperty().BackfaceCullingOn()
+
+
+def _shadow_passes() -> Any:
+    """PyVista's own `enable_shadows` would first draw the whole scene without them."""
+    shadows, passes = vtk_gl.vtkShadowMapPass(), vtk_gl.vtkRenderPassCollection()
+    # With the default of 11, light leaks through anything near the surface that it shades.
+    shadows.GetShadowMapBakerPass().SetExponentialConstant(80)
+    passes.AddItem(shadows.GetShadowMapBakerPass())
+    passes.AddItem(shadows)
+    sequence, with_camera = vtk_gl.vtkSequencePass(), vtk_gl.vtkCameraPass()
+    sequence.SetPasses(passes)
+    with_camera.SetDelegatePass(sequence)
+    return with_camera
 
 
 def _baked(actor: Any) -> Any:
