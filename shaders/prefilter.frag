@@ -19,6 +19,14 @@ vec3 radiance_over(vec3 direction, float solid_angle) {
     return textureLod(backdrop, equirect_from_direction(direction), log2(sqrt(solid_angle) / texel_angle)).rgb;
 }
 
+float weight_of(float n_dot_l, float alpha) {
+#ifdef DIFFUSE
+    return n_dot_l;  // At roughness 1 the samples are even, so this is Lambert's lobe.
+#else
+    return n_dot_l * V_SmithGGXCorrelated(1.0, n_dot_l, alpha);
+#endif
+}
+
 void main() {
     vec3 n = direction_from_octahedral((gl_FragCoord.xy - 0.5) / (layer_size - 1.0));
     vec3 tangent = perpendicular(n);
@@ -33,7 +41,7 @@ void main() {
         vec3 l = reflect(vec3(0.0, 0.0, -1.0), vec3(sine * cos(turn), sine * sin(turn), cosine));
         // Four times the share is one level up, where neighbouring samples overlap and a sun leaves no blotches.
         float solid_angle = max(4.0 * 4.0 / (D_GGX(cosine * cosine, alpha) * float(sample_count)), own_solid_angle);
-        sum += vec4(radiance_over(world_from_lobe * l, solid_angle), 1.0) * max(l.z, 0.0);
+        sum += vec4(radiance_over(world_from_lobe * l, solid_angle), 1.0) * weight_of(max(l.z, 0.0), alpha);
     }
     out_radiance = sum / sum.a;
 }

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from renderer.gpu.context import open_context
-from renderer.gpu.textures import FloatTexture
 from renderer.maths.arrays import Array
 from renderer.pipeline.environment import filter_environment
 from renderer.pipeline.workbench import Workbench
@@ -115,9 +114,9 @@ def main() -> None:
     radiance = studio_radiance().astype(np.float32)
     context = open_context("cpu")
     with context.current():
-        bench, panorama = Workbench(context), FloatTexture(context, radiance, panorama=True)
+        bench = Workbench(context)
         specular, diffuse = filter_environment(
-            context, bench.programs, bench.state, panorama, size=129, sample_count=2048
+            context, bench.programs, bench.state, radiance, size=129, sample_count=2048
         )
     arrays: dict[str, Array] = {
         "studio": radiance.astype(np.float16),

@@ -21,6 +21,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glGenVertexArrays": (c_int, c_void_p),
     "glMultiDrawElements": (c_uint, c_void_p, c_uint, c_void_p, c_int),
     "glPolygonOffset": (c_float, c_float),
+    "glSamplerParameterf": (c_uint, c_uint, c_float),
     "glSamplerParameteri": (c_uint, c_uint, c_int),
     "glTexImage2D": (c_uint, c_int, c_int, c_int, c_int, c_int, c_uint, c_uint, c_void_p),
     "glTexImage2DMultisample": (c_uint, c_int, c_uint, c_int, c_int, c_uint),

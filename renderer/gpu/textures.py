@@ -19,7 +19,7 @@ _MIN_FILTERS = {
     ("linear", "linear"): moderngl.LINEAR_MIPMAP_LINEAR,
 }
 _WRAPS = {"repeat": 0x2901, "clamp": 0x812F, "mirror": 0x8370}
-_WRAP_S, _WRAP_T = 0x2802, 0x2803
+_WRAP_S, _WRAP_T, _LOD_BIAS = 0x2802, 0x2803, 0x8501
 _TEXELS_PER_RECORD = 4
 _RECORDS_PER_ROW = 256
 """As in shaders/lib/items.glsl."""
@@ -99,12 +99,17 @@ class Samplers:
         self._context = context
         self._samplers: dict[object, Any] = {}
 
-    def bind(self, texture: Texture, unit: int) -> None:
-        key = texture.wrap, texture.mag_filter, texture.min_filter, texture.mip_filter
+    def bind(self, texture: Texture, unit: int, sharpness: float) -> None:
+        """`sharpness` is how many mip levels finer than usual to read."""
+        key = sharpness, texture.wrap, texture.mag_filter, texture.min_filter, texture.mip_filter
         if key not in self._samplers:
             filters = _MIN_FILTERS[texture.min_filter, texture.mip_filter], _MIN_FILTERS[texture.mag_filter, None]
             sampler: Any = self._context.mgl.sampler(filter=filters)
             self._samplers[key] = sampler
+            self._context.gl.glSamplerParameterf(sampler._glo, _LOD_BIAS, -sharpness)
+            # It doubles the time that a software device takes, and costs a GPU next to nothing.
+            if texture.mip_filter == texture.min_filter == "linear" and not self._context.is_software:
+                sampler.anisotropy = self._context.mgl.max_anisotropy
             # moderngl has no mirrored repeat.
             for axis, wrap in zip((_WRAP_S, _WRAP_T), texture.wrap, strict=True):
                 self._context.gl.glSamplerParameteri(sampler._glo, axis, _WRAPS[wrap])

@@ -26,6 +26,8 @@ _BACK_FACE_SHARE = 4e-6
 _BACK_FACE_PIXELS, _COARSE_BACK_FACE_PIXELS = 1 / 16, 1 / 1024
 _CLASSIC_DEPTH_STEP = 2.0**-21
 _NO_BIAS = np.zeros(2, np.float32)
+_SHARPNESS = 0.5, 2.0
+"""Mip levels. Trilinear filtering blurs over more than a pixel; and 4x4 passes do two levels' filtering themselves."""
 _STATES: dict[Role, PipelineState] = {
     "data": PipelineState(),
     "solid": PipelineState(),
@@ -49,12 +51,13 @@ class SurfaceDrawer:
     def draw(self, sight: Sight, draws: Iterable[Draw], kind: PassKind, uniforms: dict[str, Array]) -> None:
         """Draw into the target that is bound."""
         scene, view = sight.shot.scene, sight.view
+        sharpness = _SHARPNESS[("SUPERSAMPLED", 1) in kind.lighting]
         for draw in draws:
             batch, look, is_back = draw.batch, draw.batch.look, draw.faces == "back"
             program: Program = self._program(look, kind, batch.defines)
             scene.bind_records(batch, program)
             if look.maps:
-                scene.maps[look.maps].bind(program, self._samplers)
+                scene.maps[look.maps].bind(program, self._samplers, sharpness)
             if look.extensions.features:
                 program.set("extension_record", np.frombuffer(look.extensions.record, np.float32))
             for name, value in uniforms.items():

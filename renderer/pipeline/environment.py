@@ -4,19 +4,21 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from renderer.errors import InputError
 from renderer.gpu.context import Context
-from renderer.gpu.programs import Programs
+from renderer.gpu.programs import Defines, Programs
 from renderer.gpu.state import PipelineState, StateTracker
 from renderer.gpu.targets import Target
 from renderer.gpu.textures import FloatTexture
 from renderer.maths.arrays import Array
+from renderer.maths.resampling import resample_by_area
 from renderer.pipeline.slots import SLOTS
 from renderer.resources import ASSETS
 
 _LAYERS = 11
 """One for each tenth of roughness."""
-_DIFFUSE_SIZE, _DIFFUSE_SAMPLES = 49, 4096
+_FILTERED_SIZE = 1024, 512
+_HALVING_ROUGHNESSES = (0.15, 0.25, 0.45)
+_DIFFUSE_SIZE, _DIFFUSE_SAMPLES = 33, 4096
 """An odd size puts texels on the octahedron's edges, where the map bends."""
 
 
@@ -34,24 +36,26 @@ class ResidentEnvironment:
         if radiance is None:
             specular, diffuse = asset("studio_specular"), asset("studio_diffuse")
         else:
-            if max(radiance.shape[:2]) > context.max_size:
-                raise InputError(f"the environment map is larger than the device's limit of {context.max_size} pixels")
-            specular, diffuse = filter_environment(context, programs, state, self.panorama, size=257, sample_count=128)
+            specular, diffuse = filter_environment(context, programs, state, radiance, size=257, sample_count=256)
         self.specular, self.diffuse = FloatTexture(context, specular), FloatTexture(context, diffuse)
 
     @cached_property
     def panorama(self) -> FloatTexture:
-        return FloatTexture(self._context, asset("studio") if self.radiance is None else self.radiance, panorama=True)
+        radiance, limit = asset("studio") if self.radiance is None else self.radiance, self._context.max_size
+        fitting = resample_by_area(radiance, (min(radiance.shape[1], limit), min(radiance.shape[0], limit)))
+        return FloatTexture(self._context, fitting, panorama=True)
 
 
 def filter_environment(
-    context: Context, programs: Programs, state: StateTracker, panorama: FloatTexture, size: int, sample_count: int
+    context: Context, programs: Programs, state: StateTracker, radiance: Array, size: int, sample_count: int
 ) -> tuple[Array, Array]:
     """Octahedral RGB maps: what a mirror sees, in layers from smooth to rough; and irradiance over pi."""
-    program = programs.get("fullscreen.vert", "prefilter.frag")
+    # A device's mipmaps skip texels, and so can lose a sun, unless each side is a power of two.
+    panorama = FloatTexture(context, resample_by_area(radiance, _FILTERED_SIZE), panorama=True)
     state.apply(PipelineState(depth_test=None))
 
-    def blurred(side: int, roughness: float, samples: float) -> Array:
+    def blurred(side: int, roughness: float, samples: float, defines: Defines = ()) -> Array:
+        program = programs.get("fullscreen.vert", "prefilter.frag", defines)
         target = Target(context, (side, side), {"radiance": "rgba32f"}, samples=1)
         target.use()
         panorama.bind(SLOTS["backdrop"])
@@ -63,6 +67,23 @@ def filter_environment(
         target.read_into("radiance", layer)
         return layer[..., :3]
 
-    layers = [blurred(size, r, max(8, sample_count * min(1, 2 * r))) for r in np.linspace(0, 1, _LAYERS).tolist()]
-    # At roughness 1 the GGX lobe is the cosine itself.
-    return np.array(layers), blurred(_DIFFUSE_SIZE, 1.0, _DIFFUSE_SAMPLES)
+    def layer(roughness: float) -> Array:
+        # A wide lobe needs more samples, and leaves so little detail that fewer texels hold it.
+        halvings = int(np.searchsorted(_HALVING_ROUGHNESSES, roughness))
+        halvings = min(halvings, int(np.log2((size - 1) / (_DIFFUSE_SIZE - 1))))
+        coarse = blurred(
+            (size - 1) // 2**halvings + 1, roughness, max(4, sample_count * min(4, 6 * roughness, 16 * roughness**2))
+        )
+        return _doubled(coarse, halvings)
+
+    layers = [layer(roughness) for roughness in np.linspace(0, 1, _LAYERS).tolist()]
+    return np.array(layers), blurred(_DIFFUSE_SIZE, 1.0, _DIFFUSE_SAMPLES, (("DIFFUSE", 1),))
+
+
+def _doubled(layer: Array, times: int) -> Array:
+    """With a texel put halfway between each two, in both directions."""
+    for _ in range(2 * times):
+        finer = np.empty((2 * len(layer) - 1, *layer.shape[1:]), layer.dtype)
+        finer[::2], finer[1::2] = layer, (layer[:-1] + layer[1:]) / 2
+        layer = finer.swapaxes(0, 1)
+    return layer

@@ -110,12 +110,12 @@ class ResidentMaps:
         self._stack = held(stacked, False, True, True) if stacked else None
         self._transforms = np.array([matrix.T for matrix in _moved(maps).values()], np.float32)
 
-    def bind(self, program: Program, samplers: Samplers) -> None:
+    def bind(self, program: Program, samplers: Samplers, sharpness: float) -> None:
         """An image is uploaded when some program first reads it."""
         for index, (texture, image) in enumerate(self._own):
             if program.reads(name := f"map_{index}"):
                 image.bind(SLOTS[name])
-                samplers.bind(texture, SLOTS[name])
+                samplers.bind(texture, SLOTS[name], sharpness)
         if self._stack is not None and program.reads("stacked_maps"):
             self._stack.bind(SLOTS["stacked_maps"])
         program.set("uv_transforms", self._transforms)

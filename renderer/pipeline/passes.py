@@ -111,7 +111,7 @@ class Passes:
             if is_lit:
                 self._shadows.prepare(sight)
             view = sight.view.shifted(right - 0.5, down - 0.5) if is_supersampled else sight.view
-            shift = (right + down * 7) % 1, down
+            shift = down, done * (math.sqrt(5) - 1) / 2 % 1
             staged = self._stage(
                 sight._replace(view=view), colors, 1, occlusion._replace(defines=occlusion.defines + best), lane, shift
             )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from renderer.maths.arrays import Array
+from renderer.maths.resampling import resample_by_area
 from renderer.pipeline.environment import asset
 from renderer.pipeline.lighting import Lighting
 from renderer.scene.environment import Environment
@@ -65,10 +66,5 @@ def _sums(owners: Array, values: Array) -> Array:
 def _coarse_radiance(environment: Environment | None) -> Array:
     if environment is None:
         return np.zeros((_ROWS, 2 * _ROWS, 3))
-    from PIL import Image
-
-    radiance = (asset("studio") if environment.radiance is None else environment.radiance).astype(
-        np.float32, copy=False
-    )
-    planes = [Image.fromarray(radiance[..., k]).resize((2 * _ROWS, _ROWS), Image.Resampling.BOX) for k in range(3)]
-    return np.asarray(np.dstack([np.asarray(plane) for plane in planes]) * np.float64(environment.intensity))
+    radiance = asset("studio") if environment.radiance is None else environment.radiance
+    return resample_by_area(radiance, (2 * _ROWS, _ROWS)).astype(float) * environment.intensity

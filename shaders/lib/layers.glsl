@@ -95,6 +95,8 @@ float glass_alpha(Surface surface) {
     // where a mirror bends it by twice its tilt.
     return min(surface.roughness * surface.roughness * sqrt(0.5) * abs(surface.ior - 1.0), 1.0);
 #else
-    return surface.roughness * surface.roughness * saturate(2.0 * abs(surface.ior - 1.0));
+    // Kulla and Conty 2017, "Revisiting Physically Based Shading at Imageworks".
+    float ior = max(surface.ior, 1.0);
+    return surface.roughness * surface.roughness * min((ior - 0.5) * sqrt(3.7 * (ior - 1.0) / (ior * ior * ior)), 1.0);
 #endif
 }
