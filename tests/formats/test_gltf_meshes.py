@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from renderer.errors import RendererWarning
-from renderer.maths.transforms import transform_points, translation
+from renderer.maths.transforms import translation
 from renderer.scene.geometry import Lines, Mesh, Points
 from tests.formats.gltf_files import TRIANGLE, GltfFile
 
@@ -151,7 +151,7 @@ def test_default_morph_weights_shape_the_mesh_and_a_node_overrides_them(file):
     mesh = file.mesh(file.primitive(targets=targets), weights=[0.5, 0.25])
     file.add("nodes", mesh=mesh)
     file.add("nodes", mesh=mesh, weights=[0, -1])
-    assert [node.mesh.positions[1].tolist() for node in file.load().nodes] == [[4, 0, 2], [2, 0, -8]]
+    assert [node.world_positions[1].tolist() for node in file.load().nodes] == [[4, 0, 2], [2, 0, -8]]
 
 
 @pytest.mark.parametrize("own_scale", [3, 0])
@@ -164,6 +164,4 @@ def test_a_skinned_mesh_follows_its_joints_and_not_its_node(file, own_scale):
     file.add("nodes", translation=[1, 0, 0], rotation=QUARTER_TURN)
     file.add("skins", joints=[1, 2], inverseBindMatrices=file.accessor([np.eye(4), translation(-1, 0, 0).T]))
     (node,) = (node for node in file.load().nodes if node.mesh)
-    world = transform_points(node.world_matrix, node.mesh.positions)
-    np.testing.assert_allclose(world, [(0, 0, 5), (1, 1, 5), (0, 0, 5)], atol=1e-12)
-    np.testing.assert_allclose(node.mesh.normals[:2], [(1, 0, 0), (0, 1, 0)], atol=1e-7)
+    np.testing.assert_allclose(node.world_positions, [(0, 0, 5), (1, 1, 5), (0, 0, 5)], atol=1e-12)

@@ -5,9 +5,7 @@ import math
 import numpy as np
 
 from renderer.formats.gltf.document import Document, entry
-from renderer.scene.camera import DEFAULT_SIZE, Camera, Orthographic, Perspective
-
-_TALLEST = 16384
+from renderer.scene.camera import Camera, Orthographic, Perspective, size_of_aspect
 
 
 def read_camera(document: Document, index: int, node_name: str) -> Camera | None:
@@ -24,6 +22,5 @@ def read_camera(document: Document, index: int, node_name: str) -> Camera | None
         document.warn_once(f"camera {index} has no usable {source.type} projection, and is left out")
         return None
     far = given.zfar if given.zfar is not None and given.zfar > (near or 0) else None
-    width = DEFAULT_SIZE[0]
-    size = (width, round(min(max(width / aspect, 1), _TALLEST))) if aspect and aspect > 0 else None
+    size = size_of_aspect(aspect) if aspect and aspect > 0 else None
     return Camera(np.eye(4), lens, near, far, size, source.name or node_name)

@@ -17,8 +17,10 @@ EXTENSIONS = (
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_variants",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
@@ -28,7 +30,6 @@ EXTENSIONS = (
 )
 # The other optional extensions are metadata, or another encoding of data that the file also holds plainly.
 _WORDS_THAT_CHANGE_THE_LOOK = ("_materials_", "_lights_", "_instancing", "_splatting", "_techniques_")
-_SAME_LOOK_UNTIL_CHOSEN = "KHR_materials_variants"
 
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
@@ -62,7 +63,7 @@ def open_document(data: bytes, files: ModelFiles) -> Document:
     ignored = [
         name
         for name in gltf.extensions_used
-        if name not in (*EXTENSIONS, _SAME_LOOK_UNTIL_CHOSEN) and any(w in name for w in _WORDS_THAT_CHANGE_THE_LOOK)
+        if name not in EXTENSIONS and any(w in name for w in _WORDS_THAT_CHANGE_THE_LOOK)
     ]
     if ignored:
         files.warn(f"the model is drawn without {_listed(ignored)}, which this version does not support")

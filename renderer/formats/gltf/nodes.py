@@ -7,14 +7,15 @@ import numpy as np
 from renderer.errors import InputError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.cameras import read_camera
+from renderer.formats.gltf.deformations import fitted, read_skin
 from renderer.formats.gltf.document import Document, entry
 from renderer.formats.gltf.lights import read_light
 from renderer.formats.gltf.meshes import Meshes
 from renderer.formats.gltf.placements import composed, node_from_instances
-from renderer.formats.gltf.vertices import world_from_bind
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
-from renderer.maths.transforms import determinants
+from renderer.scene.camera import Camera
+from renderer.scene.geometry import Geometry
 from renderer.scene.graph import Scene
 from renderer.scene.table import NO_PARENT, Content, tree_depths
 
@@ -30,48 +31,76 @@ def build_scene(document: Document) -> Scene:
     parents, matrices, names = _parents(nodes), _matrices(nodes), [node.name or "" for node in nodes]
     shown = _shown(gltf, nodes)
     meshes = Meshes(document, dict.fromkeys(mesh for index in shown if (mesh := nodes[index].mesh) is not None))
-    world_from_node = _world_matrices(matrices, parents) if gltf.skins else matrices
     contents: list[Content] = [None] * len(nodes)
+    owners = list(range(len(nodes)))
+    """For each of the scene's nodes, the file's node that it holds something for."""
     added_matrices: list[Array] = []
 
-    def add_children(content: Content, parent: int, name: str, parent_from_children: Array) -> None:
+    def add_children(content: Content, parent: int, parent_from_children: Array) -> None:
         count = len(parent_from_children)
         meshes.accessors.spend(count * _VALUES_IN_A_NODE)
         contents.extend([content] * count)
-        parents.extend([parent] * count)
-        names.extend([name] * count)
+        owners.extend([parent] * count)
         added_matrices.append(parent_from_children)
 
     for index in shown:
-        node, parent, skinning = nodes[index], index, None
+        node = nodes[index]
         held: list[Content] = []
         if node.mesh is not None:
-            if node.skin is not None:
-                # Only joints move a skinned mesh, so the vertices undo their own node's transform.
-                skinning = world_from_bind(gltf, meshes.accessors, node.skin, world_from_node)
-                if determinants(world_from_node[index]):
-                    skinning = np.linalg.inv(world_from_node[index]) @ skinning
-                else:
-                    parent = NO_PARENT
-            held += meshes.geometry(node.mesh, node.weights, skinning)
-            if (instancing := node.extensions.instancing) is not None and instancing.attributes:
+            instancing = node.extensions.instancing
+            if instancing is not None and instancing.attributes:
+                if node.skin is not None:
+                    document.warn_once("a node's instances cannot share its skin, and are drawn without it")
                 instances = node_from_instances(meshes.accessors, index, instancing.attributes)
-                while held:
-                    add_children(held.pop(0), parent, names[index], instances)
+                for geometry in meshes.geometry(node.mesh, is_skinned=False):
+                    add_children(geometry, index, instances)
+            else:
+                held += meshes.geometry(node.mesh, node.skin is not None)
         if node.camera is not None and (camera := read_camera(document, node.camera, names[index])) is not None:
             held.append(camera)
         if node.extensions.punctual.light is not None:
             held.append(read_light(gltf, node.extensions.punctual.light))
-        if held and parent == index:
+        if held:
             contents[index] = held.pop(0)
         for content in held:
-            add_children(content, parent, names[index], _IN_PLACE)
-    matrices = np.concatenate([matrices, *added_matrices])
-    scene = Scene()
-    for node, added in zip(nodes, scene.add_many(contents, matrices, parents, names), strict=False):
+            add_children(content, index, _IN_PLACE)
+    scene, matrices = Scene(), np.concatenate([matrices, *added_matrices])
+    added = scene.add_many(contents, matrices, parents + owners[len(nodes) :], [names[owner] for owner in owners])
+    for node, made in zip(nodes, added, strict=False):
         if not node.extensions.visibility.visible:
-            added.visible = False
+            made.visible = False
+    if gltf.animations or any(node.weights or node.skin is not None for node in nodes):
+        _set_in_motion(document, meshes, scene, [nodes[owner] for owner in owners], owners)
     return scene
+
+
+def _set_in_motion(
+    document: Document, meshes: Meshes, scene: Scene, sources: Sequence[schema.Node], owners: Sequence[int]
+) -> None:
+    from renderer.formats.gltf.animations import read_animation
+    from renderer.formats.gltf.pointers import Cast
+
+    gltf, cast = document.gltf, Cast(document.gltf, list(scene.nodes), meshes.materials)
+    for node, source, owner in zip(cast.nodes, sources, owners, strict=True):
+        content = node.content
+        if source.skin is not None and source.mesh is not None:
+            entry(gltf.skins, source.skin, "skin")
+        if isinstance(content, Geometry):
+            if content.morphing is not None:
+                cast.morphed.setdefault(owner, []).append(node)
+                if source.weights:
+                    node.morph_weights = fitted(source.weights, len(content.morphing.targets))
+            if source.skin is not None and content.skinning is not None:
+                try:
+                    node.skin = read_skin(gltf, meshes.accessors, source.skin, cast.nodes)
+                except InputError as error:
+                    raise FormatError(f"skin {source.skin} of node {owner}: {error}") from None
+        elif isinstance(content, Camera):
+            cast.camera_holders.setdefault(source.camera, []).append(node)
+        elif content is not None:
+            cast.light_holders.setdefault(source.extensions.punctual.light, []).append(node)
+    for index in range(len(gltf.animations)):
+        scene.add_animation(read_animation(document, meshes.accessors, cast, index))
 
 
 def _parents(nodes: Sequence[schema.Node]) -> list[int]:
@@ -112,9 +141,3 @@ def _shown(gltf: schema.Gltf, nodes: Sequence[schema.Node]) -> Sequence[int]:
             reached.add(index)
             waiting += entry(nodes, index, "node").children
     return sorted(reached)
-
-
-def _world_matrices(matrices: Array, parents: list[int]) -> Array:
-    skeleton = Scene()
-    skeleton.add_many([None] * len(parents), matrices, parents)
-    return skeleton.table.world()[0]

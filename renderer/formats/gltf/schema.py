@@ -151,7 +151,17 @@ class Draco(Entry, frozen=True):
     attributes: Attributes
 
 
+class VariantMapping(Entry, frozen=True):
+    material: Whole
+    variants: tuple[Whole, ...] = ()
+
+
+class VariantMappings(Entry, frozen=True):
+    mappings: tuple[VariantMapping, ...] = ()
+
+
 class PrimitiveExtensions(Entry, frozen=True):
+    variants: VariantMappings = field(default=VariantMappings(), name="KHR_materials_variants")
     draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
 
 
@@ -168,6 +178,7 @@ class Mesh(Entry, frozen=True):
     primitives: tuple[Primitive, ...] = ()
     weights: tuple[Number, ...] = ()
     name: str | None = None
+    extras: Any = None
 
 
 class Skin(Entry, frozen=True):
@@ -249,7 +260,47 @@ class Lights(Entry, frozen=True):
     lights: tuple[Light, ...] = ()
 
 
+class Pointer(Entry, frozen=True):
+    pointer: str | None = None
+
+
+class TargetExtensions(Entry, frozen=True):
+    pointer: Pointer = field(default=Pointer(), name="KHR_animation_pointer")
+
+
+class ChannelTarget(Entry, frozen=True):
+    path: str = ""
+    node: Whole | None = None
+    extensions: TargetExtensions = TargetExtensions()
+
+
+class Channel(Entry, frozen=True):
+    sampler: Whole
+    target: ChannelTarget
+
+
+class AnimationSampler(Entry, frozen=True):
+    input: Whole
+    output: Whole
+    interpolation: str = "LINEAR"
+
+
+class Animation(Entry, frozen=True):
+    channels: tuple[Channel, ...] = ()
+    samplers: tuple[AnimationSampler, ...] = ()
+    name: str | None = None
+
+
+class Variant(Entry, frozen=True):
+    name: str | None = None
+
+
+class Variants(Entry, frozen=True):
+    variants: tuple[Variant, ...] = ()
+
+
 class RootExtensions(Entry, frozen=True):
+    variants: Variants = field(default=Variants(), name="KHR_materials_variants")
     punctual: Lights = field(default=Lights(), name="KHR_lights_punctual")
 
 
@@ -276,6 +327,7 @@ class Gltf(Header, frozen=True):
     materials: tuple[Material, ...] = ()
     meshes: tuple[Mesh, ...] = ()
     skins: tuple[Skin, ...] = ()
+    animations: tuple[Animation, ...] = ()
     cameras: tuple[Camera, ...] = ()
     nodes: tuple[Node, ...] = ()
     scenes: tuple[Scene, ...] = ()

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-import numpy as np
-
 from renderer.formats import ktx2
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.buffers import Buffers, embedded_bytes
 from renderer.formats.gltf.document import Document, entry
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
+from renderer.maths.decomposition import uv_transform
 from renderer.scene.texture import Filter, Texture, Wrap
 
 # The keys are OpenGL's constants. Any other value, such as the 0 that some exporters write, means the default.
@@ -84,8 +83,6 @@ def _texture(gltf: schema.Gltf, use: schema.TextureInfo, pixels: Array) -> Textu
 
 
 def _uv_matrix(transform: schema.TextureTransform) -> Array | None:
-    """Scale, then turn, then move. The turn is anticlockwise on the image, where v runs down."""
     if (transform.offset, transform.rotation, transform.scale) == ((0, 0), 0, (1, 1)):
         return None
-    cos, sin = math.cos(transform.rotation), math.sin(transform.rotation)
-    return np.column_stack([np.array([[cos, sin], [-sin, cos]]) * transform.scale, transform.offset])
+    return uv_transform(transform.offset, math.degrees(transform.rotation), transform.scale)
