@@ -5,6 +5,9 @@
 #include "lib/maths.glsl"
 #include "lib/varyings.glsl"
 #include "lib/view.glsl"
+#ifdef DEFORMED
+#include "lib/deformation.glsl"
+#endif
 
 layout(location = 0) in vec3 in_position;
 layout(location = 1) in vec3 in_normal;
@@ -66,9 +69,21 @@ vec4 widen_line(inout vec3 position, vec3 other) {
 void main() {
     int item = first_item + in_item;  // Ignored where the pose is a uniform.
     Pose pose = item_pose(item);
-    vec3 position = relative_from_object(pose, in_position);
+    vec3 own_position = in_position, normal = in_normal, tangent = in_tangent.xyz, line_end = in_line_end.xyz;
+#ifdef DEFORMED
+#ifdef POSE_TABLE
+    int node = in_item;  // Deformed geometry is never merged.
+#else
+    const int node = 0;
+#endif
+    deform(node, gl_VertexID, own_position, normal, tangent);
 #ifdef LINES
-    vec4 clip = widen_line(position, relative_from_object(pose, in_line_end.xyz));
+    line_end = deformed_position(node, gl_VertexID ^ 2, line_end);  // A segment's corners are two for each end.
+#endif
+#endif
+    vec3 position = relative_from_object(pose, own_position);
+#ifdef LINES
+    vec4 clip = widen_line(position, relative_from_object(pose, line_end));
 #else
     vec4 clip = clip_from_relative * vec4(position, 1.0);
 #endif
@@ -93,22 +108,31 @@ void main() {
     gl_Position = clip;
 
 #ifdef NORMALS
-    v_normal = safe_normalize(normal_matrix(pose.axes) * in_normal);
+    v_normal = safe_normalize(normal_matrix(pose.axes) * normal);
 #endif
 #ifdef TANGENTS
-    v_tangent = vec4(safe_normalize(pose.axes * in_tangent.xyz), determinant(pose.axes) < 0.0 ? -in_tangent.w : in_tangent.w);
+    v_tangent = vec4(safe_normalize(pose.axes * tangent), determinant(pose.axes) < 0.0 ? -in_tangent.w : in_tangent.w);
 #endif
 #ifdef VOLUME
-    v_stretch = abs(dot(pose.axes * safe_normalize(in_normal), safe_normalize(normal_matrix(pose.axes) * in_normal)));
+    v_stretch = abs(dot(pose.axes * safe_normalize(normal), safe_normalize(normal_matrix(pose.axes) * normal)));
 #endif
 #ifdef COLORS
     v_color = in_color;
+#ifdef MORPHED_COLORS
+    v_color = clamp(in_color + morph_offset(node, gl_VertexID, MORPHED_COLORS), 0.0, 1.0);
+#endif
 #if SAMPLES > 1
     v_color_weight = gl_VertexID < 0 ? 0.0 : 1.0;  // The linker would fold a constant into the fragment shader.
 #endif
 #endif
 #if UV_SETS > 0
     v_uv = in_uv;
+#ifdef MORPHED_UVS
+    const int uv_slots[8] = int[](MORPHED_UVS);
+    for (int i = 0; i < UV_SETS; i++) {
+        if (uv_slots[i] >= 0) v_uv[i] = in_uv[i] + morph_offset(node, gl_VertexID, uv_slots[i]).xy;
+    }
+#endif
 #endif
 #ifndef PERSPECTIVE
     v_depth = dot(position, forward.xyz);

@@ -24,7 +24,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/animation.md"])
 def test_python_snippets_run(page, folder):
     exec("\n".join(blocks(page, "python")), {})
     assert (folder / "model.png").stat().st_size > 1000

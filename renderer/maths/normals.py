@@ -48,6 +48,25 @@ def make_normals(positions: Array, faces: Array, crease_angle: float) -> Array |
     return Indexed(np.concatenate([smooth, normalised(fan_sums)], axis=1).T, indices)
 
 
+def normals_of_groups(positions: Array, faces: Array, groups: Array) -> Array:
+    """Normals as `make_normals` weighs them, shared by all the vertices that have one number in `groups`."""
+    columns = scaled_columns(positions)
+    sums = np.zeros((3, groups.max() + 1), np.float32)
+    for _, corners in face_chunks(faces):
+        normals, _, angles = normals_and_angles(edges_of(columns, corners))
+        add_at(sums, groups.take(corners), normals[:, None] * angles)
+    return normalised(sums).T.take(groups, axis=0)
+
+
+def is_missing(vectors: Array) -> Array:
+    """A zero normal or tangent asks for one to be made."""
+    return dot(vectors.T, vectors.T) < 1e-30
+
+
+def lacks_any(vectors: Array | Indexed | None) -> bool:
+    return vectors is None or bool(is_missing(vectors.values if isinstance(vectors, Indexed) else vectors).any())
+
+
 def _smooth_fans(faces: Array, face: Array, corner: Array, normals: Array, least_cosine: float) -> tuple[Array, int]:
     """Labels for the corners, alike for those at one vertex that are joined through soft edges."""
     vertex = faces[face, corner].astype(np.int64) << 32

@@ -2,17 +2,19 @@
 
 A piece is one part of one geometry, and an item is a piece at one node. Small pieces that look alike
 are merged into one buffer, whatever their materials' factors; a larger one is drawn from its
-geometry's own buffer, instanced if several nodes hold it.
+geometry's own buffer, instanced if several nodes hold it. So is one that can deform.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.pipeline.looks import Look, look_of, material_records
+from renderer.pipeline.animated_looks import lasting_look, look_now
+from renderer.pipeline.looks import Look, material_records
+from renderer.pipeline.rig import Rig
+from renderer.pipeline.vertex_table import VertexFormat
 from renderer.pipeline.vertices import anchors_of
 from renderer.scene.geometry import Geometry, Lines
 from renderer.scene.material import Material
@@ -49,11 +51,13 @@ class Batch:
     has_one_material: bool
     is_merged: bool
 
-    @property
+    @cached_property
     def defines(self) -> tuple[tuple[str, object], ...]:
         """What the vertex shader must know of how its items are stored."""
         tables = {"POSE_TABLE": self.item_count > 1, "MATERIAL_TABLE": not self.has_one_material}
-        return tuple((name, 1) for name, is_used in tables.items() if is_used)
+        geometry = self.pieces[0].geometry
+        deformation = VertexFormat.of(geometry).defines if geometry.is_deformable else ()
+        return *((name, 1) for name, is_used in tables.items() if is_used), *deformation
 
     @cached_property
     def is_coarse(self) -> bool:
@@ -68,9 +72,13 @@ class Layout:
         self.restless = restless
         """Geometry that has been edited. It is never merged, so that the next edit uploads it alone."""
         self._latest_edit = Revised.latest_edit
-        self.geometries, pieces_of_geometry = _pieces(table)
-        self.pieces_of_geometry = pieces_of_geometry
-        self.batches = _batches([piece for pieces in pieces_of_geometry for piece in pieces], restless)
+        self._extremes, self._posed_materials = table.material_extremes, table.posed_materials
+        self.geometries = list(table.rows_of_geometries())
+        self.pieces_of_geometry = [
+            _pieces_of(table, geometry, index, rows)
+            for index, (geometry, rows) in enumerate(table.rows_of_geometries().items())
+        ]
+        self.batches = _batches(table, [piece for pieces in self.pieces_of_geometry for piece in pieces], restless)
         self._pieces = pieces = [piece for batch in self.batches for piece in batch.pieces]
 
         self._copies = copies = np.array([len(piece.rows) for piece in pieces], np.intp)
@@ -89,12 +97,17 @@ class Layout:
         self.largest_mark = max((batch.look.mark_size for batch in self.batches), default=0.0)
 
         self._geometry_revisions = [geometry.revision for geometry in self.geometries]
-        self._material_revisions = [piece.material.revision for piece in pieces]
+        self._material_revisions = [material.revision for material in self._materials(table)]
         self.geometry_edits = 0
         self._bounds = np.array([geometry.bounds for geometry in self.geometries]).reshape(-1, 2, 3)
-        self._measure_geometries()
-        self._piece_records = material_records([piece.material for piece in pieces])
+        self._deformed_batches = [batch for batch in self.batches if batch.pieces[0].geometry.is_deformable]
+        self._measure_geometries(table)
+        self._piece_records = material_records(self._materials(table))
         self.material_records: Array = self._piece_records.repeat(copies, axis=0)
+        self._animated_pieces = [i for i, piece in enumerate(pieces) if piece.material in self._extremes]
+        self.animated_batches = [batch for batch in self.batches if _has_own_uniforms(table, batch.pieces[0])]
+        """Their looks are replaced at each new time."""
+        self._update_looks()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -105,20 +118,23 @@ class Layout:
         If the edits change which items belong together, it is a new layout instead.
         """
         latest_edit = Revised.latest_edit
-        if self.structure_revision == table.structure_revision and self._latest_edit == latest_edit:
+        is_alike = self.structure_revision == table.structure_revision and self._extremes == table.material_extremes
+        is_replayed = self._posed_materials != table.posed_materials
+        if is_alike and self._latest_edit == latest_edit and not is_replayed:
+            return self, []
+        if is_alike and self._latest_edit == latest_edit and not self._has_other_edits(table):
+            self._repaint(table, [])
             return self, []
         revisions = [geometry.revision for geometry in self.geometries]
         edited = _changed(revisions, self._geometry_revisions)
-        material_revisions = [piece.material.revision for piece in self._pieces]
+        material_revisions = [material.revision for material in self._materials(table)]
         repainted = _changed(material_revisions, self._material_revisions)
         restless = self.restless.union(self.geometries[index] for index in edited)
         if (
-            self.structure_revision != table.structure_revision
+            not is_alike
             or len(restless) > len(self.restless)
-            or any(
-                piece.look != look_of(piece.geometry, piece.material) for piece in (self._pieces[i] for i in repainted)
-            )
-            or not all(self._has_same_pieces(index) for index in edited)
+            or any(p.look != lasting_look(table, p.geometry, p.material) for p in (self._pieces[i] for i in repainted))
+            or not all(self._has_same_pieces(table, index) for index in edited)
         ):
             return Layout(table, restless.intersection(table.contents) if restless else restless), []
         self._latest_edit, self._geometry_revisions, self._material_revisions = (
@@ -129,24 +145,48 @@ class Layout:
         if edited:
             self.geometry_edits += 1
             self._bounds[edited] = [self.geometries[index].bounds for index in edited]
-            self._measure_geometries()
-        if repainted:
-            self._piece_records[repainted] = material_records([self._pieces[index].material for index in repainted])
-            self.material_records = self._piece_records.repeat(self._copies, axis=0)
+            self._measure_geometries(table)
+            for batch in self._deformed_batches:
+                vars(batch).pop("defines", None)  # The edit may have given it normals, or taken them away.
+        if repainted or is_replayed:
+            self._repaint(table, repainted)
         return self, edited
 
-    def _has_same_pieces(self, index: int) -> bool:
+    def _materials(self, table: NodeTable) -> list[Material]:
+        materials = [piece.material for piece in self._pieces]
+        return [table.posed_materials.get(each, each) for each in materials] if table.posed_materials else materials
+
+    def _has_other_edits(self, table: NodeTable) -> bool:
+        """Whether the table's animated materials were copied before or after an edit that this layout's were not."""
+        return any(
+            posed.revision != self._posed_materials[own].revision for own, posed in table.posed_materials.items()
+        )
+
+    def _repaint(self, table: NodeTable, edited_pieces: list[int]) -> None:
+        self._posed_materials = posed = table.posed_materials
+        if pieces := edited_pieces + self._animated_pieces:
+            materials = (self._pieces[index].material for index in pieces)
+            self._piece_records[pieces] = material_records([posed.get(each, each) for each in materials])
+            self.material_records = self._piece_records.repeat(self._copies, axis=0)
+            self._update_looks()
+
+    def _update_looks(self) -> None:
+        for batch in self.animated_batches:
+            batch.look = look_now(batch.pieces[0].look, self._posed_materials[batch.pieces[0].material])
+
+    def _has_same_pieces(self, table: NodeTable, index: int) -> bool:
         old = self.pieces_of_geometry[index]
-        new = _pieces_of(self.geometries[index], index, [])
+        new = _pieces_of(table, self.geometries[index], index, [])
         return [(p.material, p.look, p.start, p.count) for p in old] == [
             (p.material, p.look, p.start, p.count) for p in new
         ]
 
-    def _measure_geometries(self) -> None:
+    def _measure_geometries(self, table: NodeTable) -> None:
         self.geometry_anchors = anchors_of(self._bounds)
         lowest, highest = self._bounds[self.geometry_of_item].swapaxes(0, 1)
         self.centres, self.extents = (lowest + highest) / 2, (highest - lowest) / 2
         self.anchors = self.geometry_anchors[self.geometry_of_item]
+        self.rig = Rig(table, self._deformed_batches, self.geometry_anchors) if self._deformed_batches else None
 
 
 def _changed(now: list[int], before: list[int]) -> list[int]:
@@ -157,25 +197,22 @@ def _changed(now: list[int], before: list[int]) -> list[int]:
     )
 
 
-def _pieces(table: NodeTable) -> tuple[list[Geometry], list[list[Piece]]]:
-    contents: list[Any] = table.contents
-    rows_of_geometry: dict[Geometry, list[int]] = {}
-    for row in table.rows_holding(Geometry):
-        rows_of_geometry.setdefault(contents[row], []).append(row)
-    pieces = [_pieces_of(geometry, index, rows) for index, (geometry, rows) in enumerate(rows_of_geometry.items())]
-    return list(rows_of_geometry), pieces
-
-
-def _pieces_of(geometry: Geometry, index: int, rows: list[int]) -> list[Piece]:
+def _pieces_of(table: NodeTable, geometry: Geometry, index: int, rows: list[int]) -> list[Piece]:
     scale = 2 if isinstance(geometry, Lines) else 1
     return [
-        Piece(geometry, index, material, look_of(geometry, material), scale * start, scale * (stop - start), rows)
-        for start, stop, material in geometry.parts
+        Piece(geometry, index, each, lasting_look(table, geometry, each), scale * start, scale * (stop - start), rows)
+        for start, stop, each in geometry.parts
         if stop > start
     ]
 
 
-def _batches(pieces: list[Piece], restless: frozenset[Geometry]) -> list[Batch]:
+def _has_own_uniforms(table: NodeTable, piece: Piece) -> bool:
+    """Whether an animation changes factors of the piece's that are not in its material's record."""
+    extremes = table.material_extremes.get(piece.material)
+    return extremes is not None and (bool(piece.look.extensions.features) or any("." in path for path in extremes))
+
+
+def _batches(table: NodeTable, pieces: list[Piece], restless: frozenset[Geometry]) -> list[Batch]:
     """Batches that look alike follow one another, so that programs and textures change seldom."""
     by_look: dict[Look, list[Piece]] = {}
     for piece in pieces:
@@ -183,7 +220,7 @@ def _batches(pieces: list[Piece], restless: frozenset[Geometry]) -> list[Batch]:
     batches: list[Batch] = []
     first_item = 0
     for look in sorted(by_look, key=Look.order):
-        for group, may_merge in _groups(by_look[look], restless):
+        for group, may_merge in _groups(table, by_look[look], restless):
             item_count, materials = sum(len(piece.rows) for piece in group), {piece.material for piece in group}
             is_merged = may_merge and len(group) > 1
             batches.append(Batch(look, group, first_item, item_count, len(materials) == 1, is_merged))
@@ -191,14 +228,15 @@ def _batches(pieces: list[Piece], restless: frozenset[Geometry]) -> list[Batch]:
     return batches
 
 
-def _groups(pieces: list[Piece], restless: frozenset[Geometry]) -> list[tuple[list[Piece], bool]]:
+def _groups(table: NodeTable, pieces: list[Piece], restless: frozenset[Geometry]) -> list[tuple[list[Piece], bool]]:
     """Groups of pieces that look alike, and whether each may be merged."""
     alone: list[list[Piece]] = []
     merged: list[list[Piece]] = []
     room = 0
     for piece in pieces:
         size = piece.count * len(piece.rows)
-        if size > _MOST_MERGED_PER_PIECE or piece.geometry in restless:
+        is_apart = piece.geometry in restless or piece.geometry.is_deformable
+        if size > _MOST_MERGED_PER_PIECE or is_apart or (table.material_extremes and _has_own_uniforms(table, piece)):
             alone.append([piece])
             continue
         if size > room:

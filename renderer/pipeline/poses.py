@@ -20,8 +20,13 @@ class Poses:
         self.places = transform_points(matrices, layout.anchors) if layout.anchors.any() else matrices[:, :3, 3]
         """Where the point that the vertices are stored relative to is."""
         self.is_shown = shown.take(layout.rows)
-        self.is_mirrored = determinants(matrices) < 0
         centres, extents = transform_boxes(matrices, layout.centres, layout.extents)
+        self.joint_texels: Array | None = None
+        if (rig := layout.rig) is not None:
+            centres[rig.items], extents[rig.items], axes, self.joint_texels = rig.posed(table)
+            skinned = rig.items[rig.is_skinned]
+            self.axes[skinned], self.places[skinned] = axes[rig.is_skinned], centres[skinned]
+        self.is_mirrored = determinants(self.axes) < 0
         self.centres, self.extents = np.ascontiguousarray(centres.T), np.ascontiguousarray(extents.T)
         """The items' boxes in world space, each (3, N)."""
 

@@ -24,7 +24,7 @@ from renderer.pipeline.shot import Shot
 from renderer.pipeline.view import View
 from renderer.scene.camera import DEFAULT_SIZE, Camera
 from renderer.scene.geometry import Mesh
-from renderer.scene.graph import Scene
+from renderer.scene.graph import Lineage, Scene
 
 _ARRAYS: dict[str, tuple[tuple[int, ...], type]] = {
     "color": ((4,), np.uint8),
@@ -49,10 +49,11 @@ class Renderer:
         with context.current():
             self._passes = Passes(context)
         self._shared = Shared()
-        self._scenes: weakref.WeakKeyDictionary[Scene, ResidentScene] = weakref.WeakKeyDictionary()
+        self._scenes: weakref.WeakKeyDictionary[Lineage, ResidentScene] = weakref.WeakKeyDictionary()
+        self._last_poses: weakref.WeakKeyDictionary[Scene, tuple[object, Scene]] = weakref.WeakKeyDictionary()
         self._last_shot: Shot | None = None
         """Keeps meshes and images resident for a program that builds a new scene from them for every frame."""
-        self._environments: weakref.WeakKeyDictionary[Scene, ResidentEnvironment] = weakref.WeakKeyDictionary()
+        self._environments: weakref.WeakKeyDictionary[Lineage, ResidentEnvironment] = weakref.WeakKeyDictionary()
 
     def __enter__(self) -> Self:
         return self
@@ -79,12 +80,13 @@ class Renderer:
     def close(self) -> None:
         self._close()
         self._scenes.clear()
+        self._last_poses.clear()
         self._environments.clear()
         self._last_shot = None
 
     def render(self, scene: Any, camera: Camera | None = None, *, progress: Progress = None, **settings: Any) -> Frame:
         """One view of a Scene, or of anything that `Scene.add` takes. With no camera, the scene is framed."""
-        scene, checked = _as_scene(scene), Settings.from_keywords(settings)
+        scene, checked = self._posed(scene, settings)
         if camera is None:
             size = _frame_size([], checked)
             camera = scene.table.derived("default camera", (scene.revision, size), lambda: Camera.frame(scene, size))
@@ -96,14 +98,15 @@ class Renderer:
         """Many views of one size, as arrays with a leading axis of views."""
         if not isinstance(cameras, Iterable) or not (cameras := list(cameras)):
             raise InputError("cameras must be a list of at least one Camera")
-        return self._render(_as_scene(scene), cameras, Settings.from_keywords(settings), progress)
+        scene, checked = self._posed(scene, settings)
+        return self._render(scene, cameras, checked, progress)
 
     def steps(self, scene: Any, camera: Camera, guides: Scene | None = None, **settings: Any) -> Iterator[Step]:
         """Draw one view a little at a time, and leave it on the device. The scene must not change meanwhile.
 
         The fast quality takes one step. A step's targets hold its picture until anything else is drawn.
         """
-        scene, checked = _as_scene(scene), Settings.from_keywords(settings)
+        scene, checked = self._posed(scene, settings)
         size = self._checked_size([camera], checked)
         with self._context.current():
             steps = self._passes.draw_view(self._prepare(scene, size, checked, guides), View(camera, size), lane=0)
@@ -113,6 +116,16 @@ class Renderer:
             yield step
             if step.done == 1:
                 return
+
+    def _posed(self, content: Any, keywords: dict[str, Any]) -> tuple[Scene, Settings]:
+        """The last pose is kept, so that its lighting and shadows serve while time stands still."""
+        scene, settings = _as_scene(content), Settings.from_keywords(keywords)
+        if settings.animation is None and (settings.time is None or not scene.animations):
+            return scene, settings
+        stamp = scene.revision, scene.animations, settings.time, settings.animation
+        if scene not in self._last_poses or self._last_poses[scene][0] != stamp:
+            self._last_poses[scene] = stamp, scene.at(settings.time, settings.animation)
+        return self._last_poses[scene][1], settings
 
     def _checked_size(self, cameras: list[Camera], settings: Settings) -> Size:
         width, height = size = _frame_size(cameras, settings)
@@ -146,7 +159,7 @@ class Renderer:
         environment = None
         if scene.environment is not None:
             radiance, bench = scene.environment.radiance, self._passes.bench
-            environment = self._environments[scene] = self._shared.get(
+            environment = self._environments[scene.lineage] = self._shared.get(
                 id(radiance), lambda: ResidentEnvironment(self._context, bench.programs, bench.state, radiance)
             )
         lighting = lighting_of(scene, settings.exposure, settings.is_best)
@@ -158,10 +171,10 @@ class Renderer:
         return self._last_shot
 
     def _resident(self, scene: Scene) -> ResidentScene:
-        if scene not in self._scenes:
-            self._scenes[scene] = ResidentScene(self._context, self._shared, scene.table)
-        resident = self._scenes[scene]
-        resident.refresh()
+        if scene.lineage not in self._scenes:
+            self._scenes[scene.lineage] = ResidentScene(self._context, self._shared, scene.table)
+        resident = self._scenes[scene.lineage]
+        resident.refresh(scene.table)
         return resident
 
     def _draw_and_read(

@@ -6,12 +6,14 @@ Scenes share whatever they can: a mesh or an image is uploaded once while any sc
 import copy
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import cast
 
 import numpy as np
 
 from renderer.gpu.context import Context
 from renderer.gpu.geometry import GeometryBuffers
 from renderer.gpu.programs import Program
+from renderer.gpu.texels import TexelList
 from renderer.gpu.textures import RecordTexture
 from renderer.maths.arrays import Array
 from renderer.pipeline.layout import Batch, Layout
@@ -38,18 +40,26 @@ class Uploaded:
     def buffers(self) -> GeometryBuffers:
         return GeometryBuffers(self._context, self.vertices.elements, self.vertices.attributes)
 
+    @cached_property
+    def vertex_table(self) -> TexelList:
+        texels = cast(Array, self.vertices.table)
+        table = TexelList(self._context, len(texels))
+        table.write(texels)
+        return table
+
 
 class ResidentScene:
-    """One scene on one context. It holds the scene's table and not the scene, so dropping the scene drops it."""
+    """One scene and all its poses on one context. It holds none of them, so dropping them drops it."""
 
     def __init__(self, context: Context, shared: Shared, table: NodeTable) -> None:
-        self._context, self._shared, self._table = context, shared, table
+        self._context, self._shared = context, shared
+        self._joints: tuple[TexelList, Array] | None
         self.layout = Layout(table)
         self.poses = Poses(table, self.layout)
         self._load_layout()
 
-    def refresh(self) -> None:
-        layout, edited = self.layout.refreshed(self._table)
+    def refresh(self, table: NodeTable) -> None:
+        layout, edited = self.layout.refreshed(table)
         if layout is not self.layout:
             self.layout = layout
             self._load_layout()
@@ -63,14 +73,16 @@ class ResidentScene:
             }
             if self.shortcuts is not None:
                 self.shortcuts.forget(edited)
-        if not self.poses.are_current(self._table, layout):
-            self.poses = Poses(self._table, layout)
+        for batch in layout.animated_batches:
+            self.maps[batch.look.maps] = ResidentMaps(self._context, self._shared, batch.look.maps)
+        if not self.poses.are_current(table, layout):
+            self.poses = Poses(table, layout)
 
     def vertices(self, batch: Batch) -> Uploaded:
         return self._batches[batch]
 
     def bind_records(self, batch: Batch, program: Program) -> None:
-        """Give the program the poses and materials of a batch's items."""
+        """Give the program the poses, joints and materials of a batch's items."""
         first = batch.first_item
         if batch.item_count > 1:
             program.set("first_item", np.array(first, np.int32))
@@ -81,6 +93,17 @@ class ResidentScene:
             program.set("material_record", self.layout.material_records[first])
         else:
             self._records("materials", self.layout.material_records).bind(SLOTS["material_table"])
+        if (rig := self.layout.rig) is not None and batch.pieces[0].geometry_index in rig.spans:
+            program.set("joint_span", rig.spans[batch.pieces[0].geometry_index])
+            self._batches[batch].vertex_table.bind(SLOTS["vertex_table"])
+            self._joint_table(cast(Array, self.poses.joint_texels)).bind(SLOTS["joint_table"])
+
+    def _joint_table(self, texels: Array) -> TexelList:
+        table, held = self._joints or (TexelList(self._context, len(texels)), None)
+        if held is not texels:
+            table.write(texels)
+            self._joints = table, texels
+        return table
 
     def _records(self, name: str, records: Array) -> RecordTexture:
         if name not in self._tables:
@@ -99,6 +122,7 @@ class ResidentScene:
             for maps in {batch.look.maps for batch in layout.batches}
         }
         self._tables: dict[str, RecordTexture] = {}
+        self._joints = None
         self._own_batches: dict[int, list[Batch]] = {}
         for batch in layout.batches:
             self._own_batches.setdefault(batch.pieces[0].geometry_index, []).append(batch)

@@ -33,7 +33,8 @@ class Shortcuts:
     def forget(self, edited: Iterable[int]) -> None:
         for index in edited:
             self.is_solid[index] = False
-            if isinstance(self._layout.geometries[index], Mesh) and self._layout.pieces_of_geometry[index]:
+            geometry = self._layout.geometries[index]
+            if isinstance(geometry, Mesh) and not geometry.is_deformable and self._layout.pieces_of_geometry[index]:
                 self._unsettled.add(index)
 
     def count_view(self) -> None:
@@ -50,6 +51,8 @@ class Shortcuts:
         """The starts and counts of the faces worth drawing, where the batch is one item of a large, settled mesh."""
         piece, item = batch.pieces[0], batch.first_item
         if batch.item_count > 1 or piece.count < _LEAST_CLUSTERED or piece.geometry_index in self._unsettled:
+            return None
+        if piece.geometry.is_deformable:
             return None
         eye = poses.eyes(view, np.array([item]))[:, 0]
         if not isinstance(piece.geometry, Mesh) or not eye.any():

@@ -10,7 +10,7 @@ GATHERED_SUMS = ("all", "open", "bounce", "glow", "specular", "specular_bounce",
 _SAMPLERS = (
     *(f"map_{index}" for index in range(MOST_MAP_SAMPLERS)),
     "stacked_maps",
-    *("pose_table", "material_table"),
+    *("pose_table", "material_table", "vertex_table", "joint_table"),
     *("dfg_table", "diffuse_environment", "specular_environment", "backdrop"),
     *("staged_color", "staged_hdr", "veil_color", "veil_hdr", "solid_depth", "peeled_depth"),
     *("behind_light", "behind_depth", "glass_exits"),

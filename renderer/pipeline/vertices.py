@@ -8,9 +8,9 @@ from renderer.maths.arrays import Array
 from renderer.maths.clusters import Clusters
 from renderer.maths.colour import linear_from_srgb
 from renderer.maths.indexed import Indexed, at_corners, split_vertices
-from renderer.maths.normals import make_normals
+from renderer.maths.normals import is_missing, lacks_any, make_normals
 from renderer.maths.tangents import make_tangents
-from renderer.maths.triangles import dot
+from renderer.pipeline.vertex_table import tracers, vertex_table
 from renderer.scene.geometry import Attribute, ColorSpace, Geometry, Lines, Mesh
 
 _FAR_FROM_ORIGIN = 4
@@ -23,6 +23,8 @@ class Vertices:
     elements: Array
     """Triangles (F, 3), two for each segment of a line; or points (N, 1)."""
     attributes: dict[str, Array]
+    table: Array | None = None
+    """Deformable geometry's joints and morph targets."""
 
 
 def anchors_of(bounds: Array) -> Array:
@@ -56,9 +58,26 @@ class Shape:
 
 def prepare_vertices(geometry: Geometry, shape: Shape, uv_sets: frozenset[int], tangent_uv_set: int | None) -> Vertices:
     """Missing normals are made, and so are tangents along `tangent_uv_set`."""
-    positions = shape.positions
+    made_normals = shape.made_normals(geometry) if isinstance(geometry, Mesh) and lacks_any(geometry.normals) else None
+    traced = tracers(geometry, made_normals) if geometry.is_deformable else {}
+    vertices = _split(geometry, shape.positions, made_normals, traced, uv_sets, tangent_uv_set)
+    if not traced:
+        return vertices
+    table = vertex_table(geometry, vertices.elements, vertices.attributes)
+    return Vertices(vertices.elements, {n: a for n, a in vertices.attributes.items() if n not in traced}, table)
+
+
+def _split(
+    geometry: Geometry,
+    positions: Array,
+    made_normals: Attribute | None,
+    traced: dict[str, Attribute],
+    uv_sets: frozenset[int],
+    tangent_uv_set: int | None,
+) -> Vertices:
     given = {name: geometry.attribute(name) for name in ("normals", "colors", *(f"uv{index}" for index in uv_sets))}
     attributes: dict[str, Attribute] = {"positions": positions} | {n: a for n, a in given.items() if a is not None}
+    attributes |= traced
     if "colors" in attributes:
         attributes["colors"] = _linear_colors(attributes["colors"], geometry.color_space)
     if isinstance(geometry, Lines):
@@ -68,12 +87,12 @@ def prepare_vertices(geometry: Geometry, shape: Shape, uv_sets: frozenset[int], 
         return Vertices(*split_vertices(points, len(positions), attributes))
 
     faces = geometry.faces
-    if _has_gaps(geometry.normals):
-        attributes["normals"] = _filled(geometry.normals, shape.made_normals(geometry), faces)
+    if made_normals is not None:
+        attributes["normals"] = _filled(geometry.normals, made_normals, faces)
     if tangent_uv_set is not None and geometry.tangents is not None:
         attributes["tangents"] = geometry.tangents
     faces, arrays = split_vertices(faces, len(positions), attributes)
-    if f"uv{tangent_uv_set}" in arrays and _has_gaps(arrays.get("tangents")):
+    if f"uv{tangent_uv_set}" in arrays and lacks_any(arrays.get("tangents")):
         made = make_tangents(arrays["positions"], arrays["normals"], arrays[f"uv{tangent_uv_set}"], faces)
         tangents = _filled(arrays.get("tangents"), made, faces)
         faces, arrays = split_vertices(faces, len(arrays["positions"]), {**arrays, "tangents": tangents})
@@ -100,20 +119,12 @@ def merge_vertices(members: list[tuple[Vertices, int, int, int]], names: tuple[s
     return Vertices(merged, {name: np.concatenate(arrays) for name, arrays in columns.items()} | {"items": items})
 
 
-def _is_zero(vectors: Array) -> Array:
-    return dot(vectors.T, vectors.T) < 1e-30
-
-
-def _has_gaps(attribute: Attribute | None) -> bool:
-    return attribute is None or bool(_is_zero(attribute.values if isinstance(attribute, Indexed) else attribute).any())
-
-
 def _filled(given: Attribute | None, made: Attribute, faces: Array) -> Attribute:
     """`given`, with `made` at the corners where it is missing or zero."""
     if given is None:
         return made
     given, made = at_corners(given, faces), at_corners(made, faces)
-    indices = np.where(_is_zero(given.values)[given.indices], made.indices + len(given.values), given.indices)
+    indices = np.where(is_missing(given.values)[given.indices], made.indices + len(given.values), given.indices)
     return Indexed(np.concatenate([given.values, made.values]), indices)
 
 

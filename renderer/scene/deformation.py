@@ -105,6 +105,15 @@ class Skinning:
         """(N, K) places in a skin."""
         return self.used_joints.take(self.slots)
 
+    def reach(self, positions: Array) -> tuple[Array, Array]:
+        """For each of `used_joints`, the (2, 3) bounds of the vertices that it moves, and its share of all weight."""
+        slots = self.slots.ravel()
+        order = np.argsort(slots, kind="stable")
+        firsts = slots.take(order).searchsorted(np.arange(len(self.used_joints)))
+        columns = np.ascontiguousarray(positions.T).take(order // self.slots.shape[1], axis=1)
+        bounds = np.array([np.minimum.reduceat(columns, firsts, axis=1), np.maximum.reduceat(columns, firsts, axis=1)])
+        return bounds.transpose(2, 0, 1), np.bincount(slots, self.weights.ravel()) / len(positions)
+
     def moved(self, positions: Array, world_from_bind: Array) -> Array:
         """`world_from_bind` has a matrix for each of `used_joints`."""
         matrices = np.ascontiguousarray(world_from_bind[:, :3])

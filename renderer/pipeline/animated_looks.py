@@ -1,0 +1,38 @@
+"""One look for the whole of a material's animation, so that a new time changes only uniforms."""
+
+from dataclasses import replace
+
+from renderer.pipeline.extensions import extensions_of
+from renderer.pipeline.looks import Look, look_of
+from renderer.scene.geometry import Geometry
+from renderer.scene.material import Material
+from renderer.scene.properties import with_fields
+from renderer.scene.table import NodeTable
+
+_NEARLY_ONE = 1 - 1e-12
+
+
+def lasting_look(table: NodeTable, geometry: Geometry, material: Material) -> Look:
+    extremes = table.material_extremes.get(material) if table.material_extremes else None
+    if extremes is None:
+        return look_of(geometry, material)
+    look = look_of(geometry, with_fields(table.posed_materials[material], extremes))
+    moving = {path.partition("_texture.")[0] for path in extremes if "." in path}
+    # A transform that moves must have a uniform to itself, even while it equals another.
+    maps = [
+        replace(entry, place=(entry.place[0], f"{id(material)} {entry.name}".encode()))
+        if entry.name in moving
+        else entry
+        for entry in look.maps
+    ]
+    return look._replace(maps=tuple(maps))
+
+
+def look_now(look: Look, posed: Material) -> Look:
+    """A lasting look, with the extensions' factors and the textures of one time."""
+    if look.extensions.features:
+        # A material that uses no extension has no record, and this one may be passing through such a state.
+        record = extensions_of(with_fields(posed, {"specular": posed.specular * _NEARLY_ONE})).record
+        look = look._replace(extensions=look.extensions._replace(record=record))
+    textures = posed.textures
+    return look._replace(maps=tuple(replace(entry, texture=textures[entry.name]) for entry in look.maps))
