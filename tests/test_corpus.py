@@ -5,6 +5,7 @@ import re
 import warnings
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -15,15 +16,17 @@ pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="RENDERER_CORPUS nam
 
 SUFFIXES = {".gltf", ".glb", ".obj", ".ply", ".stl", ".off"}
 MODELS = sorted(path for path in CORPUS.rglob("*") if path.suffix.lower() in SUFFIXES) if CORPUS.is_dir() else []
+GLTF_MODELS = [path for path in MODELS if path.relative_to(CORPUS).parts[0] in ("gltf", "fidelity")]
 SETTINGS = {"size": (96, 72), "samples": 1, "outputs": ("hdr", "depth", "normal", "instance")}
-TRUE_REASONS = re.compile(r"requires .*(KHR|EXT)_|glTF 1\.0|UTF-16")
+TRUE_REASONS = re.compile(r"glTF 1\.0|UTF-16")
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: str(path.relative_to(CORPUS)))
 def test_a_model_is_framed_and_drawn_or_refused_by_name(path):
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", rd.RendererWarning)  # Many name textures that they do not come with.
+            if path not in GLTF_MODELS:
+                warnings.simplefilter("ignore", rd.RendererWarning)  # Many name textures that they do not come with.
             scene = rd.load(path)
     except rd.LoadError as error:
         refusal = str(error)
@@ -49,3 +52,23 @@ def test_a_model_is_framed_and_drawn_or_refused_by_name(path):
     assert np.array_equal(frame.depth > 0, covered)
     assert np.allclose(np.linalg.norm(frame.normal, axis=-1), covered, atol=1e-4)
     assert set(np.unique(frame.instance[covered])) <= {node.id for node in scene.nodes}
+
+
+@pytest.mark.parametrize(
+    ("packed", "plain"),
+    [
+        ("Box-Draco/Box_Draco.glb", "Box"),
+        ("Box-Meshopt/BoxMeshopt.glb", "Box"),
+        ("BoxTextured-Meshopt/BoxTextured_meshopt.glb", "BoxTextured"),
+    ],
+)
+def test_a_packed_model_looks_like_the_plain_one(packed, plain):
+    scenes = rd.load(CORPUS / "gltf" / packed), rd.load(next((CORPUS / "fidelity" / plain).glob("*.gl*")))
+    camera = rd.Camera.frame(scenes[1], SETTINGS["size"])
+    first, second = (rd.render(scene, camera, size=SETTINGS["size"]).color.astype(int) for scene in scenes)
+    assert np.abs(first - second).mean() < 1
+
+
+@pytest.mark.parametrize("path", sorted(CORPUS.glob("environments/*")), ids=lambda path: path.name)
+def test_an_environment_agrees_with_opencv(path):
+    np.testing.assert_array_equal(rd.load_environment(path).radiance, cv2.imread(str(path), -1)[..., ::-1])
