@@ -125,6 +125,20 @@ def test_missing_or_stale_shadows_fail_the_check(tmp_path: Path) -> None:
     assert {name for name, overlap in overlaps.items() if overlap < silhouettes.LEAST_OVERLAP} == set(wrong)
 
 
+def test_the_creature_is_bound_at_rest_and_a_stale_pose_fails_the_check(tmp_path: Path) -> None:
+    job, made = JOBS["skinned"]._replace(size=(160, 120)), model("skinned.glb")
+    write_model(made, path := tmp_path / job.file_name)
+    creature = rd.load(path).nodes[0]
+    assert len(creature.skin.joints) == 65
+    np.testing.assert_allclose(creature.world_positions, made.pieces[0].surface.positions, atol=1e-6)
+    engine, colors = Ours(job, path), {}
+    for name, frame in {"one": CHECKED_FRAME, "stale": 0, "two": CHECKED_FRAME}.items():
+        engine.set_time(motion.time_at(frame))
+        colors[name] = engine.draw(motion.eye_at(CHECKED_FRAME, job.distance)).color
+    overlaps = silhouettes.overlaps(colors)
+    assert overlaps["stale"] < silhouettes.LEAST_OVERLAP < overlaps["one"]
+
+
 def test_rounds_give_their_median_unless_one_failed() -> None:
     assert median_of_rounds([timed(9), timed(1), timed(2)]) == timed(2)
     assert median_of_rounds([timed(1), Failure("it crashed")]) == Failure("it crashed")

@@ -25,6 +25,8 @@ TRUE_REASONS = re.compile(r"glTF 1\.0|UTF-16")
 def test_a_model_is_framed_and_drawn_or_refused_by_name(path):
     try:
         with warnings.catch_warnings():
+            # One file's pointer leaves out KHR_texture_transform, and so names nothing.
+            warnings.filterwarnings("ignore", ".*/normalTexture/offset", rd.RendererWarning)
             if path not in GLTF_MODELS:
                 warnings.simplefilter("ignore", rd.RendererWarning)  # Many name textures that they do not come with.
             scene = rd.load(path)
@@ -52,6 +54,13 @@ def test_a_model_is_framed_and_drawn_or_refused_by_name(path):
     assert np.array_equal(frame.depth > 0, covered)
     assert np.allclose(np.linalg.norm(frame.normal, axis=-1), covered, atol=1e-4)
     assert set(np.unique(frame.instance[covered])) <= {node.id for node in scene.nodes}
+    for number, animation in enumerate(scene.animations):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*one-sided", rd.RendererWarning)
+            posed = rd.render(scene, time=0.37 * animation.duration, animation=number, **SETTINGS)
+        assert np.isfinite(posed.hdr).all()
+        assert not posed.instance[[0, -1]].any()
+        assert not posed.instance[:, [0, -1]].any()
 
 
 @pytest.mark.parametrize(
