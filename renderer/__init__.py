@@ -20,6 +20,7 @@ from renderer.scene.material import Material
 from renderer.scene.node import Node, Skin
 from renderer.scene.shapes import box, cylinder, plane, sphere, torus
 from renderer.scene.texture import Texture
+from renderer.viewer import load_view, view
 
 __version__ = "0.1.0"
 
@@ -59,6 +60,7 @@ __all__ = [
     "list_devices",
     "load",
     "load_environment",
+    "load_view",
     "plane",
     "render",
     "render_views",
@@ -67,4 +69,5 @@ __all__ = [
     "sphere",
     "torus",
     "translation",
+    "view",
 ]

@@ -6,8 +6,8 @@ import pytest
 
 from tests.processes import ROOT, output_of
 
-LAYERS = ["errors", "resources", "maths", "scene", "formats", "gpu", "pipeline", "__init__", "cli", "__main__"]
-HOMES = {"moderngl": "gpu", "pyrr": "maths", "glfw": "viewer"}
+LAYERS = ["errors", "resources", "maths", "scene", "formats", "gpu", "pipeline", "viewer", "__init__", "cli", "__main__"]
+HOMES = {"moderngl": "gpu", "pyrr": "maths", "glfw": "viewer", "slimgui": "viewer"}
 MODULES = sorted((ROOT / "renderer").rglob("*.py"))
 
 
@@ -39,7 +39,9 @@ def test_every_module_is_in_a_layer():
 def test_importing_loads_no_heavy_library_and_no_driver():
     script = """
         import os, sys, renderer
-        print([name for name in ("PIL", "glfw", "msgspec", "OpenEXR", "isal", "trimesh") if name in sys.modules])
+        import renderer.cli
+        heavy = "PIL", "glfw", "slimgui", "msgspec", "OpenEXR", "isal", "trimesh"
+        print([name for name in heavy if name in sys.modules])
         print(os.path.exists("/proc/self/maps") and "libEGL" in open("/proc/self/maps").read())
     """
     assert output_of(script).split() == ["[]", "False"]

@@ -16,9 +16,10 @@ _CLASHES = {
     "views": ("orthographic",),
     "orthographic": ("yfov",),
 }
+_PLACING = ("camera", *_CLASHES["camera"])
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser, has_orbit: bool = True) -> None:
     flags = parser.add_argument_group(
         "camera", "By default the model is framed from the front, above and to the right."
     )
@@ -31,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--eye", **point, help="where the camera stands")
     flags.add_argument("--target", **point, help="what it looks at from --eye (default: the model's centre)")
     flags.add_argument("--camera", metavar="NAME|N", help="one of the file's own, by name or by number from 0")
-    flags.add_argument("--views", type=int, metavar="N", help="an orbit of N views, written as OUT_000 and so on")
+    parser.set_defaults(views=None)
+    if has_orbit:
+        flags.add_argument("--views", type=int, metavar="N", help="an orbit of N views, written as OUT_000 and so on")
     flags.add_argument("--near", type=float, metavar="D", help="clips what is nearer (default: nothing)")
     flags.add_argument("--far", type=float, metavar="D", help="clips what is farther (default: nothing)")
 
@@ -46,8 +49,15 @@ def check_combination(options: argparse.Namespace) -> None:
         whole_number(options.views, "--views", 1)
 
 
-def chosen(options: argparse.Namespace, scene: rd.Scene, size: Size) -> list[rd.Camera]:
-    if options.camera is not None:
+def are_given(options: argparse.Namespace) -> bool:
+    return bool(_given(options, *_PLACING, "near", "far"))
+
+
+def chosen(options: argparse.Namespace, scene: rd.Scene, size: Size, saved: rd.Camera | None = None) -> list[rd.Camera]:
+    """`saved` is used unless a flag places the camera."""
+    if saved is not None and not _given(options, *_PLACING):
+        cameras = [saved]
+    elif options.camera is not None:
         cameras = [_own_camera(scene, options.camera)]
     elif options.eye is not None:
         cameras = [_placed_camera(options, scene, size)]

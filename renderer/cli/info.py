@@ -45,6 +45,8 @@ def summarise(scene: rd.Scene) -> dict[str, Any]:
         "textures": [list(texture.size) for texture in images.values()],
         "cameras": [camera.name for camera in scene.cameras],
         "lights": [type(node.light).__name__ for node in scene.nodes if node.light is not None],
+        "animations": [{"name": each.name, "duration": float(each.duration)} for each in scene.animations],
+        "variants": list(scene.variants),
         "instances": [{"id": node.id, "name": node.name} for node in scene.nodes if node.mesh is not None],
     }
 
@@ -59,6 +61,8 @@ def _as_text(name: str, value: Any) -> str:
     entries = value[:_MOST_LISTED]
     if name == "textures":
         entries = [f"{width}x{height}" for width, height in entries]
+    elif name == "animations":
+        entries = [f"{entry['name'] or 'unnamed'} {entry['duration']:.4g} s" for entry in entries]
     elif name == "instances":
         entries = [f"{entry['id']} {entry['name']}".strip() for entry in entries]
     more = ", ..." if len(value) > _MOST_LISTED else ""

@@ -1,78 +1,42 @@
 """Render a model, or the demo scene, to a file."""
 
 import argparse
-import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import renderer as rd
-from renderer.cli import cameras
-from renderer.cli.shared_flags import add_asset_root, add_device
+from renderer.cli import cameras, scene_flags
+from renderer.cli.shared_flags import add_device
 from renderer.cli.terminal import say
 from renderer.formats.frame_files import EXTENSIONS, checked_path, holds_all_outputs
-from renderer.pipeline.settings import DECLARED, Settings
+from renderer.pipeline.settings import Settings
 from renderer.scene.camera import DEFAULT_SIZE
 
-
-def _size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"(\d+)(?:[xX,](\d+))?", text.strip())):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 640x480")
-    return int(match[1]), int(match[2] or match[1])
-
-
-_FLAG_FORMS: dict[str, dict[str, Any]] = {
-    "size": {"type": _size, "metavar": "WxH"},
-    "outputs": {"type": lambda text: [name.strip() for name in text.split(",")], "metavar": "A,B"},
-    "samples": {"type": int, "metavar": "N"},
-    "exposure": {"type": float, "metavar": "X"},
-    "background_blur": {"type": float, "metavar": "X"},
-    "ambient_occlusion": {"action": "store_true"},
-    "ground_shadow": {"action": "store_true"},
-    "wireframe": {"nargs": "?", "const": True, "metavar": "COLOUR"},
-    "clip_planes": {"type": float, "nargs": 4, "action": "append", "metavar": ("A", "B", "C", "D")},
-    "time": {"type": float, "metavar": "SECONDS"},
-    "animation": {"type": lambda text: int(text) if text.isdecimal() else text, "metavar": "NAME"},
-}
+if TYPE_CHECKING:
+    from renderer.viewer.view_files import SavedView
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="glTF, GLB, OBJ, PLY, STL or OFF (default: the demo)")
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help=f"ends in {', '.join(EXTENSIONS)}")
-    parser.add_argument(
-        "--up", metavar="AXIS", help="x, y or z, or as --up=-z; CAD and scans often need z (default: y)"
-    )
-    parser.add_argument("--environment", metavar="FILE", help="a .hdr or .exr map, or none (default: the studio)")
-    parser.add_argument(
-        "--environment-rotation", type=float, default=0.0, metavar="DEG", help="turns it about the up axis"
-    )
-    add_asset_root(parser)
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="glTF, GLB, OBJ, PLY, STL or OFF (default: the view's, or the demo)")
+    add("-o", "--output", required=True, metavar="OUT", help=f"ends in {', '.join(EXTENSIONS)}")
+    add("--view", metavar="FILE.json", help="a view that the viewer saved; other flags override its parts")
     add_device(parser)
-    settings = parser.add_argument_group("settings")
-    for name, declared in DECLARED.items():
-        default = getattr(Settings, name)
-        shown = f" (default: {default})" if default and isinstance(default, str | int | float) else ""
-        flag = "--" + name.replace("_", "-")
-        settings.add_argument(
-            flag, help=declared["summary"] + shown, **_FLAG_FORMS.get(name, {"choices": declared["choices"]})
-        )
+    scene_flags.add_arguments(parser)
     cameras.add_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     # Mistakes in the call are found before a large file is read.
     path = checked_path(options.output)
-    settings = Settings.from_keywords({name: getattr(options, name) for name in DECLARED})
+    view = None if options.view is None else rd.load_view(options.view)
+    settings = Settings.from_keywords((view.settings if view else {}) | scene_flags.given_settings(options))
     cameras.check_combination(options)
 
-    scene = rd.demo_scene() if options.file is None else rd.load(options.file, asset_root=options.asset_root)
-    scene.up = options.up or "y"
-    if options.environment == "none":
-        scene.environment = None
-    else:
-        environment = rd.Environment() if options.environment is None else rd.load_environment(options.environment)
-        scene.environment = replace(environment, rotation=options.environment_rotation)
-    views = cameras.chosen(options, scene, settings.size or settings.background_size or DEFAULT_SIZE)
+    scene = _scene(options, view)
+    size = settings.size or settings.background_size or DEFAULT_SIZE
+    views = cameras.chosen(options, scene.at(settings.time, settings.animation), size, view.camera if view else None)
     with rd.Renderer(options.device) as renderer:
         frames = renderer.render_views(scene, views, **vars(settings))
 
@@ -80,6 +44,24 @@ def run(options: argparse.Namespace) -> None:
         written = frames.save(file, output) if options.views else [frames[0].save(file, output)]
         note = "" if output in (None, "color") else f" (a preview; .exr or .npz holds the {output} values)"
         say(f"wrote {written[0]}{f' to {written[-1].name}' if len(written) > 1 else ''}{note}")
+
+
+def _scene(options: argparse.Namespace, view: "SavedView | None") -> rd.Scene:
+    model = options.file
+    if model is None and view is not None:
+        if view.model is None:
+            raise rd.InputError(f"{options.view} is of a scene that a program made, so it needs a model FILE")
+        model = view.model if isinstance(view.model, Path) else None
+    scene = rd.demo_scene() if model is None else rd.load(model, asset_root=options.asset_root)
+    if view is not None:
+        # What a flag replaces need not exist any more.
+        view = view if options.environment is None else replace(view, environment=(None, 1.0, 0.0))
+        (view if options.variant is None else replace(view, variant=None)).apply(scene)
+    environment = scene_flags.environment_file(options)
+    scene_flags.set_surroundings(options, scene, None if environment is None else rd.load_environment(environment))
+    if options.variant is not None:
+        scene.variant = options.variant
+    return scene
 
 
 def _files(path: Path, outputs: tuple[str, ...]) -> dict[str | None, Path]:

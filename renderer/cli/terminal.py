@@ -3,13 +3,14 @@
 import sys
 from typing import TextIO
 
+from renderer.formats.names import printable
 
-def say(line: object, stream: TextIO | None = None) -> None:
+
+def say(line: object, stream: TextIO | None = None, flush: bool = False) -> None:
     """Print one line. Control characters are spelt out, so that a name cannot drive the terminal."""
     stream = stream or sys.stdout
-    text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(line))
     encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    print(printable(line).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=flush)
 
 
 def report(kind: str, message: object) -> None:

@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,13 +12,19 @@ from renderer.scene.graph import Scene
 
 _READERS = {".gltf": "gltf", ".glb": "gltf", ".obj": "obj", ".ply": "ply", ".stl": "stl", ".off": "off"}
 """Each is a module of this package with `read(data: bytes, files: ModelFiles) -> Scene`, imported when needed."""
+MODEL_EXTENSIONS = tuple(_READERS)
 
 
-def load(path: str | os.PathLike[str], *, asset_root: str | os.PathLike[str] | None = None) -> Scene:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    asset_root: str | os.PathLike[str] | None = None,
+    on_file: Callable[[Path], object] | None = None,
+) -> Scene:
     """Read a glTF, GLB, OBJ, PLY, STL or OFF file. The model is never turned or rescaled.
 
     A model may read files in its own folder and below, in a `textures` or `materials` folder beside
-    that, and below `asset_root`.
+    that, and below `asset_root`. `on_file` is given each such file before it is read, perhaps on another thread.
     """
     root = None if asset_root is None else path_argument(asset_root, "asset_root")
     if root is not None and not os.path.isdir(root):  # noqa: PTH112  (`Path.is_dir` raises for some bad names.)
@@ -27,7 +33,7 @@ def load(path: str | os.PathLike[str], *, asset_root: str | os.PathLike[str] | N
         if file.suffix.lower() not in _READERS:
             raise FormatError(f"{file.suffix or 'no extension'} is not a known format; use {', '.join(_READERS)}")
         reader = importlib.import_module(f"renderer.formats.{_READERS[file.suffix.lower()]}")
-        scene: Scene = reader.read(data, ModelFiles(file, root))
+        scene: Scene = reader.read(data, ModelFiles(file, root, on_file))
         return scene
 
 

@@ -3,7 +3,7 @@
 import io
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
@@ -29,7 +29,10 @@ class FormatError(Exception):
 class ModelFiles:
     """Finds what one model names, within its own folder, the side folders, and `asset_root`."""
 
-    def __init__(self, model: Path, asset_root: Path | None = None) -> None:
+    def __init__(
+        self, model: Path, asset_root: Path | None = None, on_file: Callable[[Path], object] | None = None
+    ) -> None:
+        self._on_file = on_file or (lambda _: None)
         self.model = model
         self.folder = model.absolute().parent.resolve()
         self._asset_root = asset_root
@@ -55,6 +58,7 @@ class ModelFiles:
             if found is not None and os.path.isfile(found):  # noqa: PTH113
                 found = found.resolve()
                 if found.is_relative_to(self.folder) or any(map(found.is_relative_to, self._other_roots)):
+                    self._on_file(found)
                     return found
                 cause = "is outside the model's folder (asset_root allows another)"
         raise FormatError(f"{reference!r} {cause}")

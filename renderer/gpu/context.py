@@ -1,18 +1,18 @@
-"""One headless GL context: opening it, making it current, and noticing when it fails."""
+"""One GL context, headless or a window's: opening it, making it current, and noticing when it fails."""
 
 import os
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import moderngl
 
 from renderer.errors import DeviceError, warn
 from renderer.gpu import devices, egl, functions
-from renderer.gpu.binding import borrowed_thread, own_system
+from renderer.gpu.binding import Binding, borrowed_thread, own_system
 from renderer.gpu.devices import Device
 
 _SOFTWARE_RENDERERS = re.compile("llvmpipe|softpipe|swrast|software|basic render", re.IGNORECASE)
@@ -33,16 +33,31 @@ class Counters:
     """Geometry, textures and tables. The few uniforms of each view, and the order of its draws, are not counted."""
 
 
+class Host(Protocol):
+    """A window whose toolkit made a GL context, and alone may bind it."""
+
+    def bound(self) -> AbstractContextManager[bool]:
+        """Make the context current until the block ends. Yields whether that worked."""
+
+    def load_opengl_function(self, name: str) -> int: ...
+
+    def release(self) -> None:
+        """Called once, when the context is closed."""
+
+
 class Context:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, host: Host | None = None) -> None:
         self.device = device
+        self._host = host
         self.counters = Counters()
         self._lock = threading.RLock()
         self._process = os.getpid()
         self._unflushed = 0
-        with borrowed_thread(None):
-            self.mgl = _create(device)
-            self._binding = own_system().current()
+        self._binding: Binding | None = None
+        """None once the context is closed. A host keeps its own, so for it this is empty."""
+        with self._bound():
+            self.mgl = _create(device, host)
+            self._binding = own_system().current() if host is None else ()
             if self._binding is None:
                 raise DeviceError("the new context could not be made current")
             self.mgl.gc_mode = "context_gc"
@@ -63,7 +78,7 @@ class Context:
     def current(self) -> Iterator[None]:
         """Borrow this thread for GL calls. Afterwards dropped objects are freed, and a GL error is raised."""
         _refuse_if_forked()
-        with self._lock, borrowed_thread(self._binding) as is_current:
+        with self._lock, self._bound() as is_current:
             if self._binding is None:
                 raise DeviceError("this renderer is closed")
             if not is_current:
@@ -102,11 +117,14 @@ class Context:
             return  # In a forked child the driver's threads are gone, and any call would wait for them for ever.
         with self._lock:
             if self._binding is not None:
-                with borrowed_thread(self._binding) as is_current:
+                with self._bound() as is_current:
                     if is_current:
                         self.mgl.gc()
                     self.mgl.release()
                 self._binding = None
+
+    def _bound(self) -> AbstractContextManager[bool]:
+        return borrowed_thread(self._binding) if self._host is None else self._host.bound()
 
 
 def open_context(request: object = None) -> Context:
@@ -133,14 +151,23 @@ def open_context(request: object = None) -> Context:
     raise DeviceError(f"No OpenGL 4.1 context for device {wanted!r}. Tried {tried}. {devices.install_advice(wanted)}")
 
 
-def _create(device: Device) -> Any:
+def open_window_context(host: Host) -> Context:
+    """The context that a window came with. Its display decides the device."""
+    global _first_process
+    _refuse_if_forked()
+    _first_process = os.getpid()
+    return Context(Device("window", "the display's OpenGL"), host)
+
+
+def _create(device: Device, host: Host | None) -> Any:
     # libEGL serves for libGL too, which headless machines often lack.
     on_egl = {"backend": "egl", "device_index": device.egl_index, "libgl": egl.LIBRARY, "libegl": egl.LIBRARY}
     settings: dict[str, Any] = {} if device.egl_index is None else on_egl
+    settings |= {"standalone": True} if host is None else {"context": host}
     store = moderngl._store  # type: ignore[attr-defined]
     default = store.default_context
     try:
-        return moderngl.create_context(require=410, standalone=True, **settings)
+        return moderngl.create_context(require=410, **settings)
     finally:
         store.default_context = default  # The program's own `moderngl.get_context()` must not get ours.
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from renderer.errors import InputError, warn
 from renderer.formats.frame import Frame, Frames
-from renderer.gpu.context import Counters, open_context
+from renderer.gpu.context import Context, Counters, open_context
+from renderer.gpu.state import StateTracker
 from renderer.maths.arrays import Array, Size
 from renderer.pipeline.backdrop import Backdrop
 from renderer.pipeline.emptiness import explain_empty
@@ -44,7 +45,7 @@ class Renderer:
     """
 
     def __init__(self, device: object = None) -> None:
-        self._context = context = open_context(device)
+        self._context = context = device if isinstance(device, Context) else open_context(device)
         self._close = weakref.finalize(self, context.close)
         with context.current():
             self._passes = Passes(context)
@@ -76,6 +77,11 @@ class Renderer:
     def counters(self) -> Counters:
         """Running totals of draws, triangles, compiles and uploaded bytes."""
         return self._context.counters
+
+    @property
+    def state_tracker(self) -> StateTracker:
+        """For a window that gave its own context as the device: what it draws there must set state through this."""
+        return self._passes.bench.state
 
     def close(self) -> None:
         self._close()
@@ -119,7 +125,7 @@ class Renderer:
 
     def _posed(self, content: Any, keywords: dict[str, Any]) -> tuple[Scene, Settings]:
         """The last pose is kept, so that its lighting and shadows serve while time stands still."""
-        scene, settings = _as_scene(content), Settings.from_keywords(keywords)
+        scene, settings = as_scene(content), Settings.from_keywords(keywords)
         if settings.animation is None and (settings.time is None or not scene.animations):
             return scene, settings
         stamp = scene.revision, scene.animations, settings.time, settings.animation
@@ -220,7 +226,7 @@ def _default_renderer() -> Renderer:
     return _of_this_thread.renderer  # type: ignore[no-any-return]
 
 
-def _as_scene(content: Any) -> Scene:
+def as_scene(content: Any) -> Scene:
     if isinstance(content, Scene):
         return content
     if content is None:

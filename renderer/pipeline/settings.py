@@ -42,13 +42,19 @@ def _outputs(value: Any) -> tuple[str, ...]:
     )
 
 
+def names_a_file(background: Any) -> bool:
+    # A colour such as "rgb(50.5%, 0%, 0%)" has a dot too, but no extension of letters.
+    return isinstance(background, os.PathLike) or (
+        isinstance(background, str) and Path(background).suffix[1:].isalpha()
+    )
+
+
 def _background(value: Any) -> Background:
     if value is None or (isinstance(value, str) and value == "transparent"):
         return 0.0, 0.0, 0.0, 0.0
     if isinstance(value, str) and value == "environment":
         return "environment"
-    # A colour such as "rgb(50.5%, 0%, 0%)" has a dot too, but no extension of letters.
-    if isinstance(value, os.PathLike) or (isinstance(value, str) and Path(value).suffix[1:].isalpha()):
+    if names_a_file(value):
         from renderer.formats.image_files import read_image
 
         return read_image(value)

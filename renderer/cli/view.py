@@ -1,0 +1,59 @@
+"""Look at models in a window."""
+
+import argparse
+import warnings
+
+import renderer as rd
+from renderer.cli import cameras, scene_flags
+from renderer.cli.terminal import report, say
+from renderer.viewer import DEFAULT_WINDOW
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="models or folders, a .hdr or .exr map, a view (default: the demo)")
+    size = "x".join(map(str, DEFAULT_WINDOW))
+    add("--size", dest="window", type=scene_flags.size, metavar="WxH", help=f"of the window (default: {size})")
+    add("--no-panel", action="store_true", help="start without the panel, which Tab brings back")
+    add("--grid", action="store_true", help="start with the grid")
+    add("--axes", action="store_true", help="start with the axes")
+    add("--play", action="store_true", help="start the animation")
+    scene_flags.add_arguments(parser, without=("size", "outputs"))
+    cameras.add_arguments(parser, has_orbit=False)
+
+
+def run(options: argparse.Namespace) -> None:
+    from renderer.viewer.opening import Opener
+    from renderer.viewer.session import Session
+    from renderer.viewer.viewer import Viewer
+
+    cameras.check_combination(options)
+    settings = scene_flags.given_settings(options)
+    session = Session(settings)
+    session.asset_root, session.shows_panel = options.asset_root, not options.no_panel
+    session.shows_grid, session.shows_axes = options.grid, options.axes
+    scene_flags.set_surroundings(options, session.scene)
+    session.messages.echo = lambda kind, text: say(text, flush=True) if kind == "note" else report(kind, text)
+    # `main` puts the old handler back.
+    warnings.showwarning = lambda message, *_: session.messages.add("warning", message)
+
+    def apply_flags() -> None:
+        """Again, as a saved view has just set its own, and now that there is a scene to choose from."""
+        session.change(**settings)
+        scene_flags.set_surroundings(options, session.scene)
+        try:
+            posed = session.posed()
+        except rd.InputError:
+            session.timeline.reset()
+            raise
+        if cameras.are_given(options):
+            session.look_through(cameras.chosen(options, posed, session.size)[0])
+        if options.play:
+            session.timeline.toggle()
+        if options.variant is not None:
+            session.scene.variant = options.variant
+
+    opener = Opener(session)
+    opener.on_first_scene = apply_flags
+    files = [*options.files, *filter(None, [scene_flags.environment_file(options)])]
+    Viewer(opener, files, options.window or DEFAULT_WINDOW).run()

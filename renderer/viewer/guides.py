@@ -1,0 +1,80 @@
+"""The lines that are drawn among the scene's own surfaces: the grid, the axes and the section plane's edge."""
+
+import math
+
+import numpy as np
+
+from renderer.maths.arrays import Array
+from renderer.maths.bounds import box_corners
+from renderer.maths.transforms import upright_basis
+from renderer.scene.geometry import Lines
+from renderer.scene.graph import Scene
+from renderer.scene.material import Material
+from renderer.viewer.section import Section
+
+AXIS_COLORS = ((0.93, 0.33, 0.35), (0.47, 0.78, 0.25), (0.3, 0.56, 0.97))
+ACCENT = (1.0, 0.66, 0.16)
+_GRID_REACH = 2.2
+"""In radii of the scene."""
+_MAJOR_EVERY = 5
+
+
+def grid_step(radius: float) -> float:
+    """1, 2 or 5 times a power of ten, so that squares can be counted to measure by eye."""
+    wanted = radius / 4
+    power = 10.0 ** math.floor(math.log10(wanted))
+    return max(power * digit for digit in (1, 2, 5) if digit == 1 or power * digit <= wanted)
+
+
+def grid(bounds: Array, radius: float, up: Array, ground: Array, width: float) -> Lines:
+    """A disc of squares under the box, on whole steps from the world's origin.
+
+    It fades into the colour `ground` and not into transparency, as one blended line would slow the whole frame.
+    """
+    basis, step = upright_basis(up), grid_step(radius)
+    corners = box_corners(bounds) @ basis
+    middle = np.rint(corners.mean(axis=0)[::2] / step)
+    count = math.ceil(_GRID_REACH * radius / step)
+    cells = np.stack(np.meshgrid(*[np.arange(-count, count + 1)] * 2, indexing="ij"), -1).reshape(-1, 2)
+    # Each line has vertices of its own, so that a bright one does not tint those that it crosses.
+    cells = np.concatenate([cells, cells[:, ::-1]])
+    line_numbers = np.concatenate(
+        [half[:, axis] + middle[axis] for axis, half in enumerate(np.split(cells, 2))], dtype=float
+    )
+    fade = np.clip(1.6 * (1 - np.linalg.norm(cells, axis=1) / count), 0, 1)
+    starts = np.arange(len(cells)).reshape(-1, 2 * count + 1)[:, :-1].ravel()
+    starts = starts[fade[starts] + fade[starts + 1] > 0]
+    ink = 0.0 if ground.mean() > 0.5 else 1.0
+    strength = fade * np.where(line_numbers % _MAJOR_EVERY == 0, 0.3, 0.13)
+    x, z = ((cells + middle) * step).T
+    floor = np.full_like(x, corners[:, 1].min() - 1e-3 * radius)
+    colors = ground + (ink - ground) * strength[:, None]
+    return _lines(np.stack([x, floor, z], -1) @ basis.T, starts[:, None] + (0, 1), colors, width)
+
+
+def axes(bounds: Array, radius: float, width: float) -> Lines:
+    """The positive half of each axis, from the origin to beyond the box."""
+    ends = np.diag(np.maximum(bounds[1], 0) + radius / 2)
+    positions = np.stack([np.zeros((3, 3)), ends], 1).reshape(6, 3)
+    return _lines(positions, np.arange(6).reshape(3, 2), np.repeat(AXIS_COLORS, 2, axis=0), 2 * width)
+
+
+def section_edge(section: Section, bounds: Array, width: float) -> Lines:
+    """A rectangle in the plane, a little larger than the box."""
+    basis = upright_basis(section.normal)
+    corners = (box_corners(bounds) - section.point) @ basis
+    margin = 0.03 * np.ptp(corners, axis=0).max()
+    (left, _, near), (right, _, far) = corners.min(axis=0) - margin, corners.max(axis=0) + margin
+    ring = np.array([(left, 0, near), (right, 0, near), (right, 0, far), (left, 0, far)]) @ basis.T + section.point
+    return _lines(ring, (np.arange(4)[:, None] + (0, 1)) % 4, np.tile(ACCENT, (4, 1)), 1.5 * width)
+
+
+def scene_of(lines: list[Lines]) -> Scene | None:
+    scene = Scene()
+    for each in lines:
+        scene.add(each)
+    return scene if lines else None
+
+
+def _lines(positions: Array, segments: Array, colors: Array, width: float) -> Lines:
+    return Lines(positions, segments, colors, width, Material(shading="unlit"))

@@ -1,0 +1,149 @@
+"""Opening models, environment maps and views; stepping through a folder; and reloading."""
+
+import os
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from renderer.errors import LoadError, RendererError
+from renderer.formats.environments import load_environment
+from renderer.formats.loading import MODEL_EXTENSIONS, load, path_argument
+from renderer.scene.demo import demo_scene
+from renderer.scene.graph import Scene
+from renderer.viewer.folders import Watch, models_in, natural_order
+from renderer.viewer.loader import Finish, Job, Loader
+from renderer.viewer.session import Session
+from renderer.viewer.view_files import DEMO, SavedView, read_view
+
+_ENVIRONMENT_EXTENSIONS = (".hdr", ".exr")
+
+
+class Opener:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.loader = Loader()
+        self.file: Path | None = None
+        """The model that was last asked for, which a bad file makes another than the one shown."""
+        self._playlist: list[Path] | None = None
+        """None stands for whatever the file's folder holds when the user steps."""
+        self._watch = Watch()
+        self.on_first_scene: Callable[[], object] | None = None
+        """For choices that need the scene to be there, such as a variant or a camera."""
+
+    def open(self, paths: Sequence[str | os.PathLike[str]]) -> None:
+        """Any mixture of models, folders of them, an environment map and a view. The first model is shown."""
+        models: list[Path] = []
+        view = environment = None
+        for given in paths:
+            path = Path(os.path.abspath(path_argument(given, "each file")))  # noqa: PTH100  (It also removes "..".)
+            if not os.path.exists(path):  # noqa: PTH110  (`Path.exists` raises for some bad names.)
+                raise LoadError(f"{given}: No such file or directory")
+            if path.is_dir():
+                if not (found := models_in(path)):
+                    raise LoadError(f"{given}: this folder has no {', '.join(MODEL_EXTENSIONS)} file")
+                models += found
+            elif path.suffix.lower() in _ENVIRONMENT_EXTENSIONS:
+                environment = path
+            elif path.suffix.lower() == ".json":
+                view = read_view(path)
+            else:
+                models.append(path)
+        if models:
+            self._playlist = list(dict.fromkeys(models)) if len(models) > 1 else None
+        model = models[0] if models else view and view.model
+        if model is None and self.file is None and not self.session.has_scene:
+            model = DEMO
+        if isinstance(model, Path):
+            self._open_model(model, view)
+        else:
+            if model == DEMO:
+                self.show(self._in_these_surroundings(demo_scene()), DEMO)
+            if view is not None:
+                self.session.restore_visibility()
+                view.apply(self.session.scene)
+                self.session.restore(view)
+        if environment is not None:
+            self._open_environment(environment)
+
+    def show(self, scene: Scene, model: str | None = None, keep_view: bool = False) -> None:
+        """A scene that has no file."""
+        self.loader.drop("model")
+        self.file, self._playlist, self._watch = None, None, Watch()
+        self.session.show(scene, model, keep_view)
+
+    def step(self, by: int) -> None:
+        """To the next file or the one before, and round again from the ends."""
+        if self.file is None:
+            self.session.messages.note("This scene has no file, and so no folder")
+            return
+        files = self._playlist or models_in(self.file.parent)
+        if not files or files == [self.file]:
+            self.session.messages.note("There is no other model in this folder")
+            return
+        if self.file in files:
+            place = files.index(self.file) + by
+        else:
+            place = bisect_left(files, natural_order(self.file), key=natural_order) + min(by, 0)
+        self._open_model(files[place % len(files)])
+        self.session.messages.note(f"{place % len(files) + 1} of {len(files)}: {self.file.name}")
+
+    def reload(self) -> None:
+        if self.file is not None:
+            self._open_model(self.file)
+
+    def tick(self) -> None:
+        if job := self.loader.take_finished():
+            if isinstance(job.outcome, RendererError):
+                self.session.messages.dismiss_errors()
+                raise job.outcome
+            if job.outcome is not None:
+                job.outcome()
+        elif self.loader.current is None and self._watch.has_changed():
+            self.reload()
+        if self.on_first_scene is not None and self.session.has_scene:
+            choose, self.on_first_scene = self.on_first_scene, None
+            choose()
+
+    def _open_model(self, file: Path, view: SavedView | None = None) -> None:
+        session, watch = self.session, Watch([file])
+        self.file, self._watch = file, watch
+
+        def read(job: Job) -> Finish:
+            def found(path: Path) -> None:
+                watch.add(path)
+                job.files_read.append(path)
+
+            scene = load(file, asset_root=session.asset_root, on_file=found)
+            if view is not None:
+                view.apply(scene)
+            return lambda: finish(scene)
+
+        def finish(scene: Scene) -> None:
+            session.messages.dismiss_errors()
+            if view is not None:
+                session.show(scene, file)
+                session.restore(view)
+            else:
+                session.show(self._in_these_surroundings(scene), file, keep_view=file == session.model)
+
+        self.loader.submit(Job("model", file, read))
+
+    def _open_environment(self, file: Path) -> None:
+        session = self.session
+
+        def read(job: Job) -> Finish:
+            environment = load_environment(file)
+
+            def finish() -> None:
+                before = session.scene.environment
+                session.use_environment(replace(environment, rotation=before.rotation if before else 0.0), file)
+
+            return finish
+
+        self.loader.submit(Job("environment", file, read))
+
+    def _in_these_surroundings(self, scene: Scene) -> Scene:
+        """The light and the up axis are the user's choice, and carry over from file to file."""
+        scene.environment, scene.up = self.session.scene.environment, self.session.scene.up
+        return scene

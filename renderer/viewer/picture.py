@@ -1,0 +1,168 @@
+"""Keeping the picture up to date: rough while things move, finished at rest, and not drawn at all after that."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from renderer.gpu.context import Context
+from renderer.maths.arrays import Size
+from renderer.pipeline.passes import Step
+from renderer.pipeline.renderer import Renderer
+from renderer.scene.camera import Camera
+from renderer.scene.graph import Scene
+from renderer.viewer import guides
+from renderer.viewer.pacing import Pacer
+from renderer.viewer.present import Presenter
+from renderer.viewer.session import Session
+
+Stage = Literal["draft", "fast", "best", "final"]
+"""What the window holds: a moving frame; fast quality, with best to come; part of best; or all that was asked for."""
+_REST_SECONDS = 0.12
+_REST_SECONDS_WHILE_HELD = 0.4
+"""A pause in a drag is often short, and a finished frame would make the next move late."""
+
+
+@dataclass
+class Statistics:
+    """Of the last picture."""
+
+    pictures: int = 0
+    seconds: float = 0.0
+    size: Size = (0, 0)
+    samples: int = 0
+    draws: int = 0
+    triangles: int = 0
+    progress: float = 1.0
+    """Of a picture at best quality."""
+
+
+class Picture:
+    def __init__(self, session: Session, renderer: Renderer, context: Context, presenter: Presenter) -> None:
+        self._session, self._renderer, self._context, self._presenter = session, renderer, context, presenter
+        self.stage: Stage = "final"
+        self.statistics = Statistics()
+        self._pacer = Pacer(context.is_software)
+        self._drawn: tuple[object, ...] = ()
+        self._drawn_scene: Scene | None = None
+        self._drawn_camera: Camera | None = None
+        self._changed_at = self._rest_at = 0.0
+        self._best: Iterator[Step] | None = None
+        self._guides: tuple[object, Scene | None] = ((), None)
+        self._is_timed = False
+
+    @property
+    def camera(self) -> Camera:
+        """The one that the window shows, which lags behind the session's during a glide."""
+        return self._drawn_camera or self._session.navigator.camera
+
+    def patience(self, scale: float) -> float:
+        """How long it can wait before there is something to draw."""
+        if self._session.navigator.is_gliding or self._has_changed(self._session.navigator.camera, scale):
+            return 0.0
+        return float("inf") if self.stage == "final" else max(self._rest_at - time.monotonic(), 0.0)
+
+    def interrupt(self) -> None:
+        """The renderer is about to be used for something else, which a picture in progress does not survive."""
+        if self.stage == "best":
+            self.stage, self._best = "fast", None
+
+    def update(self, scale: float, is_held: bool) -> bool:
+        """Draw the next thing that is due, if any is. Returns whether the picture is another now."""
+        session, self._is_timed = self._session, False
+        camera = session.navigator.shown_camera()
+        if self._has_changed(camera, scale):
+            is_new = session.scene is not self._drawn_scene
+            if is_new and session.model is not None:
+                self._pacer.forget_scene()
+            follows_a_change = time.monotonic() < self._changed_at + _REST_SECONDS
+            is_moving = follows_a_change or camera is not self._drawn_camera or is_held
+            self._best, self._drawn_scene, self._drawn_camera = None, session.scene, camera
+            try:
+                self._draw_draft(scale) if is_moving else self._draw_fast(scale)
+            finally:
+                self._drawn, self._changed_at = self._stamp(scale), time.monotonic()
+                self._rest_at = self._changed_at + (_REST_SECONDS_WHILE_HELD if is_held else _REST_SECONDS)
+            return True
+        if not is_held:
+            self._rest_at = min(self._rest_at, self._changed_at + _REST_SECONDS)
+        if self.stage == "final" or time.monotonic() < self._rest_at:
+            return False
+        self._draw_fast(scale) if self.stage == "draft" else self._draw_best(scale)
+        self._drawn = self._stamp(scale)
+        return True
+
+    def note_frame(self, seconds: float) -> None:
+        """How long the whole frame took, once the device had finished it."""
+        self.statistics.seconds = seconds
+        if self._is_timed:
+            self._pacer.record(seconds)
+
+    def _has_changed(self, camera: Camera, scale: float) -> bool:
+        return camera is not self._drawn_camera or self._stamp(scale) != self._drawn
+
+    def _stamp(self, scale: float) -> tuple[object, ...]:
+        session = self._session
+        # A background may be an array, which `==` would not compare as one value.
+        settings = [id(value) if isinstance(value, np.ndarray) else value for value in session.settings.values()]
+        tools = session.selection, session.section, session.shows_grid, session.shows_axes
+        return session.scene, session.scene.revision, session.size, scale, settings, tools
+
+    def _draw_draft(self, scale: float) -> None:
+        compiles = self._context.counters.compiles
+        if self._pacer.level == 0:
+            self._draw_fast(scale)
+        else:
+            self._draw(self._steps(self._pacer.size(self._session.size), scale, quality="fast", samples=1), scale)
+            self.stage = "draft"
+        self._is_timed = compiles == self._context.counters.compiles
+
+    def _draw_fast(self, scale: float) -> None:
+        self._draw(self._steps(self._session.size, scale, quality="fast"), scale)
+        self.stage = "fast" if self._session.settings["quality"] == "best" else "final"
+
+    def _draw_best(self, scale: float) -> None:
+        self._best = self._best or self._steps(self._session.size, scale)
+        self._draw(self._best, scale)
+        self.stage = "best" if self.statistics.progress < 1 else "final"
+
+    def _steps(self, size: Size, scale: float, **overrides: Any) -> Iterator[Step]:
+        session = self._session
+        settings = session.render_settings | overrides
+        self.statistics.size, self.statistics.samples = size, settings["samples"]
+        outputs = ("color",) if session.selection is None else ("color", "instance")
+        guide_lines = self._guide_lines(scale)
+        return self._renderer.steps(session.scene, self.camera, guide_lines, size=size, outputs=outputs, **settings)
+
+    def _draw(self, steps: Iterator[Step], scale: float) -> None:
+        session, statistics, counters = self._session, self.statistics, self._context.counters
+        draws, triangles = counters.draws, counters.triangles
+        self.stage = "final"  # If this fails, it is not tried again until something changes.
+        step = next(steps)
+        statistics.progress = step.done
+        statistics.draws, statistics.triangles = counters.draws - draws, counters.triangles - triangles
+        if step.targets:
+            statistics.pictures += 1
+            background = session.settings["background"]
+            is_opaque = isinstance(background, tuple) and background[3] == 1
+            density = scale * statistics.size[1] / session.size[1]
+            self._presenter.compose(step.targets, statistics.size, session.selected_ids(), is_opaque, density)
+
+    def _guide_lines(self, scale: float) -> Scene | None:
+        session, navigator = self._session, self._session.navigator
+        background = session.settings["background"]
+        ground = background[:3] if isinstance(background, tuple) and background[3] else (0.25, 0.25, 0.25)
+        shown = session.shows_grid, session.shows_axes, session.section
+        stamp = shown, navigator.bounds.tobytes(), session.scene.up.tobytes(), ground, scale
+        if stamp != self._guides[0]:
+            bounds, radius, lines = navigator.bounds, navigator.radius, []
+            if session.shows_grid:
+                lines.append(guides.grid(bounds, radius, session.scene.up, np.array(ground), scale))
+            if session.shows_axes:
+                lines.append(guides.axes(bounds, radius, scale))
+            if session.section is not None:
+                lines.append(guides.section_edge(session.section, bounds, scale))
+            self._guides = stamp, guides.scene_of(lines)
+        return self._guides[1]

@@ -1,0 +1,35 @@
+"""A screenshot that is drawn a step at a time, so that one at best quality does not freeze the window."""
+
+from functools import partial
+
+import numpy as np
+
+from renderer.gpu.context import Context
+from renderer.maths.arrays import Array
+from renderer.pipeline.renderer import Renderer
+from renderer.viewer.session import Session
+
+
+class Screenshot:
+    """Of the view as it is now, without guides or outline."""
+
+    def __init__(self, session: Session, renderer: Renderer, context: Context) -> None:
+        self._context, self._size = context, session.size
+        self._start = partial(
+            renderer.steps, session.scene, session.navigator.camera, size=session.size, **session.render_settings
+        )
+        self.restart()
+
+    def restart(self) -> None:
+        self._steps, self.progress = self._start(), 0.0
+
+    def advance(self) -> Array | None:
+        """The pixels, after the last step."""
+        step = next(self._steps)
+        self.progress = step.done
+        if step.done < 1:
+            return None
+        pixels = np.empty((self._size[1], self._size[0], 4), np.uint8)
+        with self._context.current():
+            step.targets["color"].read_into("color", pixels)
+        return pixels

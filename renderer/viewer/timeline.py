@@ -1,0 +1,62 @@
+"""Playing and scrubbing an animation, which is only ever a change to the `time` and `animation` settings."""
+
+import time
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from renderer.viewer.session import Session
+
+
+class Timeline:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self.is_playing = False
+        self.speed = 1.0
+        self._last_tick = 0.0
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name or f"Animation {number}" for number, each in enumerate(self._session.scene.animations)]
+
+    @property
+    def number(self) -> int | None:
+        """The chosen animation's, or None if the scene has no such one."""
+        chosen, animations = self._session.settings["animation"] or 0, self._session.scene.animations
+        return next((number for number, each in enumerate(animations) if chosen in (number, each.name)), None)
+
+    @property
+    def duration(self) -> float:
+        return 0.0 if self.number is None else float(self._session.scene.animations[self.number].duration)
+
+    @property
+    def seconds(self) -> float:
+        return float(self._session.settings["time"] or 0)
+
+    def reset(self) -> None:
+        """Back to the rest pose."""
+        self.is_playing = False
+        self._session.change(time=None, animation=None)
+
+    def keep_if_valid(self) -> None:
+        if self.number is None:
+            self.reset()
+
+    def choose(self, number: int) -> None:
+        self._session.change(time=0.0, animation=number)
+
+    def seek(self, seconds: float) -> None:
+        if self.number is not None:
+            self.is_playing = False
+            self._session.change(time=min(max(seconds, 0), self.duration))
+
+    def toggle(self) -> None:
+        self.is_playing = not self.is_playing and self.number is not None
+        self._last_tick = time.monotonic()
+
+    def tick(self) -> None:
+        """Move on by the time that has really passed, so that a slow device drops frames and keeps the pace."""
+        if self.is_playing:
+            passed, self._last_tick = time.monotonic() - self._last_tick, time.monotonic()
+            duration = self.duration
+            self._session.change(time=(self.seconds + passed * self.speed) % duration if duration else 0.0)
+            self.is_playing = duration > 0

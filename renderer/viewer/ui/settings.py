@@ -1,0 +1,105 @@
+"""The Render tab: a widget for each declared setting, and the environment."""
+
+from collections.abc import Callable
+from typing import Any
+
+from slimgui import imgui
+
+from renderer.pipeline.settings import DECLARED, Settings
+from renderer.scene.environment import Environment
+from renderer.viewer.session import BACKGROUND
+from renderer.viewer.ui.widgets import Form
+
+Change = Callable[[Any], object]
+_SHOWN_ELSEWHERE = ("clip_planes", "time", "animation")
+_SAMPLES = (1, 2, 4, 8, 16)
+_LIGHT_RANGE = (1 / 64, 64.0)
+_BACKGROUNDS = {"colour": BACKGROUND, "transparent": "transparent", "environment": "environment"}
+
+
+def draw(form: Form) -> None:
+    session = form.session
+    for name, value in session.settings.items():
+        if name not in _SHOWN_ELSEWHERE:
+            _widget(form, name, value)
+    imgui.separator_text("Environment")
+    environment = session.scene.environment
+    if environment is None:
+        form.buttons({"Light with the studio": lambda app: app.session.use_environment(Environment())})
+        return
+    is_studio = environment.radiance is None
+    form.fact(
+        "Map", session.environment_file.name if session.environment_file else "studio" if is_studio else "given", 0.46
+    )
+    form.slider(
+        "Intensity",
+        environment.intensity,
+        _LIGHT_RANGE,
+        lambda value: session.change_environment(intensity=value),
+        is_logarithmic=True,
+    )
+    form.slider(
+        "Rotation",
+        environment.rotation,
+        (-180, 180),
+        lambda value: session.change_environment(rotation=value),
+        form="%.0f",
+    )
+    form.buttons(
+        {
+            "Use the studio": lambda app: app.session.use_environment(Environment()),
+            "Use none": lambda app: app.session.use_environment(None),
+        }
+    )
+    form.paragraph("Drop a .hdr or .exr file on the window to light the scene with it.")
+
+
+def _widget(form: Form, name: str, value: Any) -> None:
+    """Chosen by what the declaration says, so that a new setting appears here by itself."""
+
+    def change(value: Any) -> None:
+        form.session.change(**{name: value})
+
+    label, default = name.replace("_", " ").capitalize(), getattr(Settings, name)
+    tip, choices = DECLARED[name]["summary"], DECLARED[name]["choices"]
+    if name == "quality":
+        form.switch("Best at rest", value == "best", lambda is_on: change("best" if is_on else "fast"), tip)
+    elif name == "background":
+        _background(form, value, change, tip)
+    elif name == "wireframe":
+        form.switch(label, value is not None, change, tip)
+        if value is not None:
+            imgui.same_line()
+            _colour(form, name, value, change)
+    elif choices or name == "samples":
+        options = sorted({*_SAMPLES, value}) if name == "samples" else [None] * (default is None) + list(choices)
+        words = ["default" if option is None else str(option).replace("_", " ") for option in options]
+        form.choice(label, words, options.index(value), lambda place: change(options[place]), tip)
+    elif isinstance(default, bool):
+        form.switch(label, value, change, tip)
+    elif isinstance(default, float):
+        is_factor = default == 1
+        form.slider(label, value, _LIGHT_RANGE if is_factor else (0, 1), change, tip, is_logarithmic=is_factor)
+    else:
+        form.fact(label, value, 0.46)
+
+
+def _background(form: Form, value: Any, change: Change, tip: str) -> None:
+    is_colour = isinstance(value, tuple) and value[3] > 0
+    kind = "colour" if is_colour else "transparent" if isinstance(value, tuple) else "environment"
+    kinds = list(_BACKGROUNDS)
+    if isinstance(value, tuple | str):
+        form.choice("Background", kinds, kinds.index(kind), lambda place: change(_BACKGROUNDS[kinds[place]]), tip)
+    else:
+        form.choice("Background", ["image", *kinds], 0, lambda at: at and change(_BACKGROUNDS[kinds[at - 1]]), tip)
+    if is_colour:
+        form.label("Background colour")
+        _colour(form, "background", value, change)
+
+
+def _colour(form: Form, name: str, value: tuple[float, ...], change: Change) -> None:
+    has_changed, edited = imgui.color_edit3(
+        f"##{name} colour", (value[0], value[1], value[2]), imgui.ColorEditFlags.NO_INPUTS
+    )
+    if has_changed:
+        form.do(change, (*edited, value[3]))

@@ -1,0 +1,157 @@
+"""The few kinds of row that the panel is made of.
+
+A name from a file is only ever drawn as text. As a widget's label, a "##" in it would hide the rest.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from slimgui import imgui
+
+from renderer.formats.names import printable
+from renderer.viewer.rays import Pixel
+from renderer.viewer.ui import theme
+
+if TYPE_CHECKING:
+    from renderer.viewer.app import App
+
+Box = tuple[float, float, float, float]
+FIXED = imgui.WindowFlags.NO_TITLE_BAR | imgui.WindowFlags.NO_RESIZE | imgui.WindowFlags.NO_MOVE
+FIXED |= imgui.WindowFlags.NO_NAV | imgui.WindowFlags.NO_FOCUS_ON_APPEARING
+_LABEL_SHARE = 0.46
+_LONGEST_TEXT = 400
+
+
+def shown(text: object) -> str:
+    whole = str(text)
+    half = _LONGEST_TEXT // 2
+    return printable(whole if len(whole) <= _LONGEST_TEXT else f"{whole[:half]}...{whole[-half:]}")
+
+
+def numbers(values: Iterable[float], scale: float) -> str:
+    """With the digits that mean something in a scene of this size."""
+    places = min(max(4 - int(f"{scale:e}".partition("e")[2]), 0), 12)
+    return ", ".join(f"{round(value, places) + 0.0:.{places}f}" for value in values)
+
+
+class Form:
+    """One frame's widgets, and what the user asked for through them."""
+
+    def __init__(self, app: "App", scale: float) -> None:
+        self.app, self.session, self.scale = app, app.session, scale
+        self.actions: list[Callable[[], object]] = []
+        self.boxes: list[Box] = []
+        """The parts of the window where the mouse belongs to a widget."""
+
+    def do(self, function: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
+        self.actions.append(partial(function, *arguments, **keywords))
+
+    def text(self, text: object, color: theme.Color = theme.TEXT) -> None:
+        imgui.text_colored(color, shown(text))
+
+    def paragraph(self, text: object, color: theme.Color = theme.DIM, width: float = 0.0) -> None:
+        imgui.push_text_wrap_pos(width)
+        self.text(text, color)
+        imgui.pop_text_wrap_pos()
+
+    def label(self, text: str, tip: str = "") -> None:
+        """Begin a row whose widget fills the rest of it."""
+        column = imgui.get_cursor_pos_x() + imgui.get_content_region_avail()[0] * _LABEL_SHARE
+        imgui.align_text_to_frame_padding()
+        self.text(text, theme.DIM)
+        self.tip(tip)
+        imgui.same_line(max(column, imgui.get_cursor_pos_x() + imgui.get_item_rect_size()[0] + 4 * self.scale))
+        imgui.set_next_item_width(-1)
+
+    def tip(self, text: str) -> None:
+        # With no delay, as no frame is drawn while the mouse rests.
+        if text and imgui.is_item_hovered() and imgui.begin_tooltip():
+            self.paragraph(text, theme.TEXT, 260 * self.scale)
+            imgui.end_tooltip()
+
+    def fact(self, name: str, value: object, share: float = 0.3) -> None:
+        column = imgui.get_cursor_pos_x() + imgui.get_content_region_avail()[0] * share
+        self.text(name, theme.DIM)
+        imgui.same_line(max(column, imgui.get_cursor_pos_x() + imgui.get_item_rect_size()[0] + 6 * self.scale))
+        self.paragraph(value, theme.TEXT)
+
+    def buttons(self, actions: dict[str, Callable[["App"], object]]) -> None:
+        """Side by side, and sharing the row in proportion to their labels."""
+        lengths = [imgui.calc_text_size(label)[0] for label in actions]
+        room = imgui.get_content_region_avail()[0] - imgui.get_style().item_spacing[0] * (len(actions) - 1)
+        for place, (label, action) in enumerate(actions.items()):
+            if place:
+                imgui.same_line()
+            if imgui.button(label, (lengths[place] + (room - sum(lengths)) / len(actions), 0)):
+                self.do(action, self.app)
+
+    def switch(self, name: str, is_on: bool, change: Callable[[bool], object], tip: str = "") -> None:
+        self.label(name, tip)
+        if imgui.checkbox(f"##{name}", is_on)[0]:
+            self.do(change, not is_on)
+
+    def slider(
+        self,
+        name: str,
+        value: float,
+        limits: tuple[float, float],
+        change: Callable[[float], object],
+        tip: str = "",
+        form: str = "%.2f",
+        is_logarithmic: bool = False,
+    ) -> None:
+        self.label(name, tip)
+        flags = imgui.SliderFlags.LOGARITHMIC if is_logarithmic else imgui.SliderFlags.NO_ROUND_TO_FORMAT
+        has_changed, value = imgui.slider_float(f"##{name}", value, *limits, form, flags)
+        if has_changed:
+            self.do(change, value)
+
+    def choice(
+        self, name: str, options: Sequence[str], chosen: int | None, change: Callable[[int], object], tip: str = ""
+    ) -> None:
+        self.label(name, tip)
+        self.menu(name, options, chosen, change)
+
+    def menu(self, name: str, options: Sequence[str], chosen: int | None, change: Callable[[int], object]) -> None:
+        (left, top), (inset, drop) = imgui.get_cursor_screen_pos(), imgui.get_style().frame_padding
+        canvas, right = imgui.get_window_draw_list(), left + imgui.calc_item_width() - imgui.get_frame_height()
+        if imgui.begin_combo(f"##{name}", "", imgui.ComboFlags.HEIGHT_LARGE):
+            for place, option in enumerate(options):
+                if self.row(str(place), option, place == chosen):
+                    self.do(change, place)
+            imgui.end_combo()
+        canvas.push_clip_rect((left, top), (right, top + imgui.get_frame_height()), True)
+        canvas.add_text(
+            (left + inset, top + drop), theme.packed(theme.TEXT), "" if chosen is None else shown(options[chosen])
+        )
+        canvas.pop_clip_rect()
+
+    def row(self, key: str, text: str, is_chosen: bool, color: theme.Color = theme.TEXT) -> bool:
+        """A line of text that can be clicked."""
+        start = imgui.get_cursor_pos_x()
+        is_clicked = imgui.selectable(f"##{key}", is_chosen)[0]
+        imgui.same_line()
+        imgui.set_cursor_pos_x(start)
+        self.text(text, color)
+        return is_clicked
+
+    @contextmanager
+    def card(self, name: str, place: Pixel, anchor: Pixel, takes_mouse: bool = False) -> Iterator[None]:
+        """A box as large as what is in it. `anchor` is the share of it to the left of `place`, and above it."""
+        imgui.set_next_window_pos(place, pivot=anchor)
+        imgui.set_next_window_size_constraints((0, 0), self.session.size)
+        imgui.set_next_window_bg_alpha(0.93)
+        imgui.push_style_var(imgui.StyleVar.WINDOW_ROUNDING, 5 * self.scale)
+        flags = FIXED | imgui.WindowFlags.ALWAYS_AUTO_RESIZE
+        imgui.begin(name, flags=flags if takes_mouse else flags | imgui.WindowFlags.NO_INPUTS)
+        imgui.pop_style_var()
+        yield
+        if takes_mouse:
+            self.claim_window()
+        imgui.end()
+
+    def claim_window(self) -> None:
+        (left, top), (width, height) = imgui.get_window_pos(), imgui.get_window_size()
+        self.boxes.append((left, top, left + width, top + height))
