@@ -2,9 +2,7 @@
 
 import ctypes
 import gc
-import os
 import shutil
-import subprocess
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +14,7 @@ import renderer as rd
 from renderer.gpu import glsl
 from renderer.gpu.programs import Program
 from tests.processes import output_of
+from tools.displays import virtual_display
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs EGL")
 
@@ -135,12 +134,8 @@ def test_the_programs_own_context_stays_current():
 def display():
     if shutil.which("Xvfb") is None:
         pytest.skip("needs Xvfb")
-    reader, writer = os.pipe()
-    command = ["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-screen", "0", "320x240x24"]
-    with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server, os.fdopen(reader) as number:
-        os.close(writer)
-        yield f":{number.readline().strip()}"
-        server.terminate()
+    with virtual_display((320, 240)) as name:
+        yield name
 
 
 @on_linux

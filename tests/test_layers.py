@@ -6,7 +6,19 @@ import pytest
 
 from tests.processes import ROOT, output_of
 
-LAYERS = ["errors", "resources", "maths", "scene", "formats", "gpu", "pipeline", "viewer", "__init__", "cli", "__main__"]
+LAYERS = [
+    "errors",
+    "resources",
+    "maths",
+    "scene",
+    "formats",
+    "gpu",
+    "pipeline",
+    "viewer",
+    "__init__",
+    "cli",
+    "__main__",
+]
 HOMES = {"moderngl": "gpu", "pyrr": "maths", "glfw": "viewer", "slimgui": "viewer"}
 MODULES = sorted((ROOT / "renderer").rglob("*.py"))
 

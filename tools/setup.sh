@@ -55,11 +55,12 @@ set_up_opengl() {
     touch "$stamp"
 }
 
-# The tests open a real window, and install the package from a git URL.
+# The tests open a real window and send it input, and install the package from a git URL.
 set_up_test_tools() {
     [ "$(uname)" = Linux ] || return 0
-    if ! { command -v Xvfb && command -v git && "$venv/bin/python" -c \
+    if ! { command -v Xvfb && command -v xdotool && command -v git && "$venv/bin/python" -c \
         'import ctypes; ctypes.CDLL("libGL.so.1"); ctypes.CDLL("libGLX_mesa.so.0")'; } >/dev/null 2>&1; then
-        install_packages "Xvfb, GLX or git" "xvfb libgl1 libglx-mesa0 git" "xorg-x11-server-Xvfb mesa-libGL git"
+        install_packages "Xvfb, xdotool, GLX or git" "xvfb xdotool libgl1 libglx-mesa0 git" \
+            "xorg-x11-server-Xvfb xdotool mesa-libGL git"
     fi
 }

@@ -22,6 +22,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glGenVertexArrays": (c_int, c_void_p),
     "glMultiDrawElements": (c_uint, c_void_p, c_uint, c_void_p, c_int),
     "glPolygonOffset": (c_float, c_float),
+    "glReadPixels": (c_int, c_int, c_int, c_int, c_uint, c_uint, c_void_p),
     "glSamplerParameterf": (c_uint, c_uint, c_float),
     "glSamplerParameteri": (c_uint, c_uint, c_int),
     "glScissor": (c_int, c_int, c_int, c_int),

@@ -11,7 +11,7 @@ from renderer.gpu.context import Context
 from renderer.gpu.textures import DeviceTexture
 from renderer.maths.arrays import Array, Size
 
-_SCISSOR_TEST, _UNSIGNED_BYTE = 0x0C11, 0x1401
+_SCISSOR_TEST, _UNSIGNED_BYTE, _RGBA = 0x0C11, 0x1401, 0x1908
 _VERTEX_BYTES, _INDEX_BYTES = 20, 2
 _ATTRIBUTES = ((2, functions.FLOAT, False, 0), (2, functions.FLOAT, False, 8), (4, _UNSIGNED_BYTE, True, 16))
 """Position, texture point and colour, as in shaders/viewer/overlay.vert: length, type, normalised, offset."""
@@ -68,9 +68,10 @@ class Screen:
 
     def read(self) -> Array:
         """What has been drawn and not yet swapped, as uint8 (H, W, 3) with row 0 at the top."""
-        pixels = np.empty((self._size[1], self._size[0], 3), np.uint8)
-        self._context.mgl.screen.read_into(pixels, viewport=(0, 0, *self._size), components=3)
-        return pixels[::-1]
+        pixels = np.empty((self._size[1], self._size[0], 4), np.uint8)
+        # moderngl would name a colour attachment, which a window does not have.
+        self._context.gl.glReadPixels(0, 0, *self._size, _RGBA, _UNSIGNED_BYTE, pixels.ctypes.data)
+        return pixels[::-1, :, :3]
 
 
 class SmoothCanvas(DeviceTexture):

@@ -176,6 +176,8 @@ class App:
                     self._continue_screenshot(self.screenshot)
                 else:
                     is_new = self.picture.update(scale, self.pointer.is_dragging or self.interface.is_held)
+            if is_new:
+                self.interface.redraw()
             self._presenter.present(self._window_size, session.size)
             self.interface.draw(self._window_size, scale)
             self._context.gl.glFinish()

@@ -98,12 +98,12 @@ def isolate_selection(app: "App") -> None:
 
 
 def _cycle(app: "App", name: str, values: tuple[Any, ...], by: int = 1) -> None:
-    """Step a setting through these values. Any other counts as the last of them."""
-    now = app.session.settings[name]
-    place = next((place for place, value in enumerate(values) if type(now) is type(value) and now == value), -1)
+    """Step a setting through its values."""
+    place = values.index(app.session.settings[name])
     app.session.change(**{name: (chosen := values[(place + by) % len(values)])})
-    words = "on" if chosen is True else "off" if chosen in (False, None) else str(chosen)
-    app.session.messages.note(f"{name}: {words}".replace("_", " ").capitalize())
+    if name != "channel":  # The window always says which channel it shows.
+        words = "on" if chosen is True else "off" if chosen is False else chosen
+        app.session.messages.note(f"{name}: {words}".replace("_", " ").capitalize())
 
 
 def _toggle_backdrop(app: "App") -> None:

@@ -47,7 +47,7 @@ class Orbit:
         half_height = abs(float((lens[3, 2] if camera.is_perspective else lens[3, 3]) / lens[1, 1]))
         orbit = cls(camera.eye - directions[:, 2] * depth, depth, azimuth, elevation, up)
         if camera.is_perspective:
-            return replace(orbit, yfov=2 * math.degrees(math.atan(half_height)))
+            return replace(orbit, yfov=round(2 * math.degrees(math.atan(half_height)), 10))
         return replace(orbit, distance=depth * 2 * half_height / orbit.height, is_orthographic=True)
 
     @property

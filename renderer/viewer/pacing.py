@@ -11,7 +11,7 @@ BUDGET = 1 / 37
 _FRAMES_JUDGED = 3
 _ROOM_TO_RISE = (0.0, 0.4, *[0.72] * (len(SCALES) - 2))
 """The share of the budget that a level must fit in for the one above to be tried. Multisampling doubles a frame."""
-_WORTHWHILE = 1.5
+_WORTHWHILE = 1.6
 """A picture is not made rougher once it is within this factor of the time that the roughest takes."""
 
 

@@ -102,10 +102,10 @@ class Window:
         """Those since the last call. If there are none, wait up to `patience` seconds for some."""
         self._clock += min(time.monotonic() - self._last_poll, _LONGEST_TICK)
         self._last_poll = time.monotonic()
-        if patience > 0 and not self._events:
-            glfw.wait_events_timeout(patience)
-        else:
-            glfw.poll_events()
+        try:
+            glfw.wait_events_timeout(patience) if patience > 0 and not self._events else glfw.poll_events()
+        except UnicodeDecodeError as error:  # The binding insists that a dropped file's name is UTF-8.
+            self._add(events.Drop([os.fsdecode(error.object)]))
         self._clock, self._last_poll = self._now(), time.monotonic()
         taken, self._events = self._events, []
         return taken

@@ -2,6 +2,7 @@
 
 import ctypes
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -25,6 +26,8 @@ class Backend:
     def __init__(self, context: Context, presenter: Presenter) -> None:
         self._context, self._presenter = context, presenter
         self._textures: dict[int, ImageTexture] = {}
+        self.waiting: deque[events.Event] = deque()
+        self._last_move: events.Event | None = None
         self._scale = 0.0
         self._last_frame = time.monotonic()
         before = imgui.get_current_context()
@@ -35,6 +38,7 @@ class Backend:
         io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_VTX_OFFSET | imgui.BackendFlags.RENDERER_HAS_TEXTURES
         io.config_input_text_cursor_blink = False  # Nothing is drawn while nothing happens.
         io.config_mac_osx_behaviors = False  # The window has made Command into Ctrl already.
+        io.config_input_trickle_event_queue = False  # `waiting` does that, and can say when it is empty.
         theme.add_font()
         if before is not None:
             imgui.set_current_context(before)
@@ -44,27 +48,9 @@ class Backend:
             imgui.destroy_context(self._imgui)
 
     def feed(self, event: events.Event) -> None:
-        io = self.io
-        with self._current():
-            if isinstance(event, events.Button | events.Key):
-                for name in ("ctrl", "shift", "alt"):
-                    io.add_key_event(imgui.Key[f"MOD_{name.upper()}"], name in event.modifiers)
-            match event:
-                case events.Move():
-                    io.add_mouse_pos_event(*event.pixel)
-                case events.Leave():
-                    io.add_mouse_pos_event(_NOWHERE, _NOWHERE)
-                case events.Button():
-                    io.add_mouse_pos_event(*event.pixel)
-                    io.add_mouse_button_event(event.button, event.is_down)
-                case events.Wheel():
-                    io.add_mouse_wheel_event(0, event.notches)
-                case events.Typed():
-                    io.add_input_character(event.character)
-                case events.Key():
-                    name = f"KEY_{event.name.upper()}{'_ARROW' * (event.name in _ARROWS)}"
-                    if (key := imgui.Key.__members__.get(name)) is not None:
-                        io.add_key_event(key, event.is_down)
+        if isinstance(event, events.Button | events.Wheel):
+            self.waiting.append(events.Move(event.pixel))
+        self.waiting.append(event)
 
     @contextmanager
     def frame(self, size: Size, scale: float) -> Iterator[None]:
@@ -76,12 +62,45 @@ class Backend:
             now = time.monotonic()
             self.io.display_size, self.io.delta_time = size, max(now - self._last_frame, 1e-4)
             self._last_frame = now
+            self._pass_events_on()
             imgui.new_frame()  # type: ignore[no-untyped-call]
             imgui.push_font(None, round(theme.FONT_POINTS * scale))
             yield
             imgui.pop_font()
             imgui.render()
             self._draw(imgui.get_draw_data(), size)
+
+    def _pass_events_on(self) -> None:
+        """One frame's worth. A widget answers a press only if the mouse was over it in the frame before."""
+        has_moved = False
+        while self.waiting and not (has_moved and isinstance(self.waiting[0], events.Button | events.Wheel)):
+            event = self.waiting.popleft()
+            self._pass_on(event)
+            if isinstance(event, events.Button | events.Key):
+                return
+            if isinstance(event, events.Move | events.Leave):
+                has_moved, self._last_move = has_moved or event != self._last_move, event
+
+    def _pass_on(self, event: events.Event) -> None:
+        io = self.io
+        if isinstance(event, events.Button | events.Key):
+            for name in ("ctrl", "shift", "alt"):
+                io.add_key_event(imgui.Key[f"MOD_{name.upper()}"], name in event.modifiers)
+        match event:
+            case events.Move():
+                io.add_mouse_pos_event(*event.pixel)
+            case events.Leave():
+                io.add_mouse_pos_event(_NOWHERE, _NOWHERE)
+            case events.Button():
+                io.add_mouse_button_event(event.button, event.is_down)
+            case events.Wheel():
+                io.add_mouse_wheel_event(0, event.notches)
+            case events.Typed():
+                io.add_input_character(event.character)
+            case events.Key():
+                name = f"KEY_{event.name.upper()}{'_ARROW' * (event.name in _ARROWS)}"
+                if (key := imgui.Key.__members__.get(name)) is not None:
+                    io.add_key_event(key, event.is_down)
 
     @contextmanager
     def _current(self) -> Iterator[None]:

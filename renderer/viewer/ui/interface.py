@@ -49,26 +49,24 @@ class Interface:
         return min(round(_PANEL_POINTS * scale), window_width // 2) if self._app.session.shows_panel else 0
 
     def redraw(self) -> None:
-        self._frames_owed = max(self._frames_owed, _SETTLING_FRAMES)
+        self._frames_owed = _SETTLING_FRAMES
 
     def take(self, event: events.Event, picture_has_mouse: bool) -> bool:
         """Returns whether the event is for a widget, and so not for the picture."""
         is_ours = self._owns(event, picture_has_mouse)
         if is_ours:
             self._backend.feed(event)
-            # slimgui spreads presses and releases over frames, so that it sees each of them.
-            self._frames_owed += isinstance(event, events.Button | events.Key)
         if isinstance(event, events.Move | events.Leave):
             had_cursor, self._has_cursor = self._has_cursor, is_ours
             if had_cursor and not is_ours and not self.is_held:
                 self._backend.feed(events.Leave())
             elif not is_ours:
                 return False  # A mouse that only crosses the picture changes nothing.
-        self._frames_owed = max(self._frames_owed, _SETTLING_FRAMES + is_ours)
+        self.redraw()
         return is_ours
 
     def draw(self, size: Size, scale: float) -> None:
-        form = Form(self._app, scale)
+        form, has_input = Form(self._app, scale), bool(self._backend.waiting)
         with self._backend.frame(size, scale):
             if form.session.shows_panel:
                 self._panel.draw(form, size)
@@ -76,7 +74,7 @@ class Interface:
             overlays.draw(form)
             self._has_popup = imgui.is_popup_open("", imgui.PopupFlags.ANY_POPUP)
         self._boxes, self._actions = form.boxes, form.actions
-        self._frames_owed = max(self._frames_owed - 1, _SETTLING_FRAMES if form.actions else 0)
+        self._frames_owed = _SETTLING_FRAMES if has_input or form.actions else max(self._frames_owed - 1, 0)
 
     def take_actions(self) -> list[Callable[[], object]]:
         actions, self._actions = self._actions, []

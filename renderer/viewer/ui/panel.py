@@ -62,5 +62,5 @@ def _statistics(form: Form) -> None:
     samples = "1 sample" if last.samples == 1 else f"{last.samples} samples"
     form.text(f"{last.size[0]} x {last.size[1]}, {samples}, {stage or form.session.settings['quality']}", theme.DIM)
     form.text(f"{last.seconds * 1000:.0f} ms, {last.triangles:,} triangles, {last.draws:,} draws", theme.DIM)
-    form.text(form.app.renderer.description, theme.DIM)
+    form.text(form.app.renderer.description.rpartition(", OpenGL")[0], theme.DIM)
     form.tip(form.app.renderer.description)

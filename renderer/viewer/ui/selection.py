@@ -35,13 +35,15 @@ def draw(form: Form) -> None:
             form.buttons({"Show all again": lambda app: app.session.restore_visibility()})
         return
     imgui.separator_text("Selection")
-    form.fact("Node", f"{name_of(node)} (id {node.id})")
+    form.fact("Node", name_of(node))
+    form.fact("Id", node.id)
     if picked is not None:
         form.fact(element_name(node.mesh).capitalize(), picked.face)
         form.fact("Position", numbers(picked.position, session.navigator.radius))
     if (mesh := node.mesh) is not None:
         elements = "triangle" if isinstance(mesh, Mesh) else element_name(mesh)
-        form.fact("Holds", f"{mesh.element_count:,} {elements}s, {len(mesh.positions):,} vertices")
+        form.fact(f"{elements}s".capitalize(), f"{mesh.element_count:,}")
+        form.fact("Vertices", f"{len(mesh.positions):,}")
     form.buttons(
         {
             "Frame": lambda app: app.session.frame(node),
@@ -82,7 +84,7 @@ def _fields(form: Form, record: Any, every: bool = False) -> None:
             continue
         name = field.name.replace("_texture", " map").replace("_", " ").replace("color", "colour").capitalize()
         is_colour = isinstance(value, tuple) and len(value) == 4
-        form.fact(name, _in_words(value, is_colour), share=0.52)
+        form.fact(name, _in_words(value, is_colour), share=0.58)
         if is_colour:
             imgui.same_line()
             side = imgui.get_text_line_height()
