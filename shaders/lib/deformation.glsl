@@ -48,11 +48,15 @@ mat3x4 skin_rows(int node, int vertex) {
     return rows;
 }
 
-vec3 deformed_position(int node, int vertex, vec3 position) {
+vec4 morphed_position(int node, int vertex, vec3 position) {
 #ifdef MORPHED_POSITIONS
     position += morph_offset(node, vertex, MORPHED_POSITIONS).xyz;
 #endif
-    return vec4(position, 1.0) * skin_rows(node, vertex);
+    return vec4(position, 1.0);
+}
+
+vec3 deformed_position(int node, int vertex, vec3 position) {
+    return morphed_position(node, vertex, position) * skin_rows(node, vertex);
 }
 
 #ifdef FACETED
@@ -73,7 +77,8 @@ vec3 carried(vec3 tangent, vec3 from, vec3 to) {
 }
 
 void deform(int node, int vertex, inout vec3 position, inout vec3 normal, inout vec3 tangent) {
-    position = deformed_position(node, vertex, position);
+    mat3x4 skin = skin_rows(node, vertex);
+    position = morphed_position(node, vertex, position) * skin;
     vec3 at_rest = normal;
 #ifdef MORPHED_NORMALS
     normal += morph_offset(node, vertex, MORPHED_NORMALS).xyz;
@@ -85,7 +90,7 @@ void deform(int node, int vertex, inout vec3 position, inout vec3 normal, inout 
 #endif
 #if INFLUENCES > 0
     // Bare cofactors keep the normal on the side that the winding calls the front, even under a joint that mirrors.
-    mat3 rows = mat3(skin_rows(node, vertex));
+    mat3 rows = mat3(skin);
     normal = normal * mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
     tangent = tangent * rows;
 #endif
