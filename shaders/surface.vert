@@ -76,7 +76,8 @@ void main() {
 #else
     const int node = 0;
 #endif
-    deform(node, gl_VertexID, own_position, normal, tangent);
+    Morph morph = morph_of(node, gl_VertexID);
+    deform(node, gl_VertexID, morph, own_position, normal, tangent);
 #ifdef LINES
     line_end = deformed_position(node, gl_VertexID ^ 2, line_end);  // A segment's corners are two for each end.
 #endif
@@ -119,7 +120,7 @@ void main() {
 #ifdef COLORS
     v_color = in_color;
 #ifdef MORPHED_COLORS
-    v_color = clamp(in_color + morph_offset(node, gl_VertexID, MORPHED_COLORS), 0.0, 1.0);
+    v_color = clamp(in_color + morph.offsets[MORPHED_COLORS], 0.0, 1.0);
 #endif
 #if SAMPLES > 1
     v_color_weight = gl_VertexID < 0 ? 0.0 : 1.0;  // The linker would fold a constant into the fragment shader.
@@ -129,9 +130,7 @@ void main() {
     v_uv = in_uv;
 #ifdef MORPHED_UVS
     const int uv_slots[8] = int[](MORPHED_UVS);
-    for (int i = 0; i < UV_SETS; i++) {
-        if (uv_slots[i] >= 0) v_uv[i] = in_uv[i] + morph_offset(node, gl_VertexID, uv_slots[i]).xy;
-    }
+    for (int i = 0; i < UV_SETS; i++) v_uv[i] = in_uv[i] + morph.offsets[uv_slots[i]].xy;
 #endif
 #endif
 #ifndef PERSPECTIVE

@@ -26,6 +26,15 @@ def at_corners(attribute: Array | Indexed, elements: Array) -> Indexed:
     return attribute if isinstance(attribute, Indexed) else Indexed(attribute, elements)
 
 
+def places_among(sources: Array, chosen: Array, count: int) -> tuple[Array, Array]:
+    """Which of `sources` are in `chosen`, and where in it. Both hold numbers below `count`."""
+    place_of = np.full(count, -1, np.int32)
+    place_of[chosen] = np.arange(len(chosen))
+    places = place_of.take(sources)
+    found = np.flatnonzero(places >= 0)
+    return found, places.take(found)
+
+
 def split_vertices(
     elements: Array, vertex_count: int, attributes: Mapping[str, Array | Indexed]
 ) -> tuple[Array, dict[str, Array]]:

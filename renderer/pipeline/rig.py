@@ -135,9 +135,12 @@ def _joints_of(table: NodeTable, member: Member) -> tuple[Array, ...]:
 
 
 def _reach_of_targets(geometry: Geometry) -> Array:
-    """(targets, 2, 3): a box round each one's offsets."""
+    """(targets, 2, 3): a box round each one's offsets, with those of the vertices that it leaves alone."""
     targets = () if geometry.morphing is None else geometry.morphing.targets
     bounds = [bounds_of(target.offsets.get("positions", np.zeros((0, 3)))) for target in targets]
+    for box, target in zip(bounds, targets, strict=True):
+        if len(target.vertices) < len(geometry.positions):
+            box[:] = box[0].clip(None, 0), box[1].clip(0, None)
     return _as_centres_and_extents(np.reshape(bounds, (-1, 2, 3)))
 
 

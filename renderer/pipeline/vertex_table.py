@@ -1,6 +1,8 @@
 """What shaders/lib/deformation.glsl reads for each vertex: its joints, its facet, and its morph targets' offsets.
 
 They are in a texture and not in attributes, of which there are only 16, and which give no other vertex's.
+Vertices go in blocks. A block lists a page of offsets for each target that changes it, so a face with hundreds
+of targets, each of which moves a little of it, takes little memory.
 """
 
 from typing import NamedTuple
@@ -8,11 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.maths.indexed import Indexed
+from renderer.maths.indexed import Indexed, places_among
 from renderer.maths.normals import is_missing, lacks_any, normals_of_groups
+from renderer.maths.triangles import dot
 from renderer.scene.deformation import MorphTarget, Skinning
 from renderer.scene.geometry import Geometry, Mesh
 
+_BLOCK = 16
+"""Vertices, as in the shader."""
+_LEAST_TURN = 1e-5
+"""A made normal that changes by less was only rounded differently."""
 _UV_SETS = tuple(f"uv{index}" for index in range(8))
 
 
@@ -42,16 +49,16 @@ class VertexFormat(NamedTuple):
         return cls(influences, weight_bits, is_faceted, remakes_normals, len(targets), tuple(sorted(morphed)))
 
     @property
-    def first_offset(self) -> int:
+    def own_texels(self) -> int:
         return -(-self.influences // 4) + 2 * self.is_faceted
 
     @property
     def defines(self) -> tuple[tuple[str, object], ...]:
-        defines: dict[str, object] = {"DEFORMED": 1, "INFLUENCES": self.influences, "FIRST_OFFSET": self.first_offset}
+        defines: dict[str, object] = {"DEFORMED": 1, "INFLUENCES": self.influences, "OWN_TEXELS": self.own_texels}
         defines |= {"WEIGHT_BITS": self.weight_bits, "MORPHED_ATTRIBUTES": len(self.morphed)}
         defines |= {f"MORPHED_{name.upper()}": slot for slot, name in enumerate(self.morphed)}
         if not set(_UV_SETS).isdisjoint(self.morphed):
-            slots = (self.morphed.index(name) if name in self.morphed else -1 for name in _UV_SETS)
+            slots = (self.morphed.index(name) if name in self.morphed else len(self.morphed) for name in _UV_SETS)
             defines["MORPHED_UVS"] = ", ".join(map(str, slots))
         return tuple((defines | ({"FACETED": 1} if self.is_faceted else {})).items())
 
@@ -69,29 +76,60 @@ def tracers(geometry: Geometry, made_normals: Array | Indexed | None) -> dict[st
 
 
 def vertex_table(geometry: Geometry, elements: Array, arrays: dict[str, Array]) -> Array:
-    """(vertices * texels, 4) words. `arrays` are the split attributes, with the `tracers` among them."""
-    form, sources = VertexFormat.of(geometry), arrays["sources"]
-    fans, given_normals = arrays.get("fans"), arrays.get("given_normals")
-    is_made = np.ones(len(sources), bool) if given_normals is None else is_missing(given_normals)
-    table = np.zeros((len(sources), max(1, form.first_offset + form.targets * len(form.morphed)), 4), np.float32)
+    """(N, 4) words. `arrays` are the split attributes, with the `tracers` among them."""
+    form, count = VertexFormat.of(geometry), len(arrays["sources"])
+    is_made = is_missing(arrays["given_normals"]) if "given_normals" in arrays else np.ones(count, bool)
+    blocks = -(-count // _BLOCK)
+    own = np.zeros((blocks * _BLOCK, form.own_texels, 4), np.int32)
     if geometry.skinning is not None:
-        words = table.view(np.uint32).reshape(len(sources), -1)
-        words[:, : form.influences] = _influence_words(geometry.skinning, form.weight_bits).take(sources, axis=0)
-    if form.is_faceted:
-        for step in (1, 2):
-            others, texels = np.zeros(len(sources), np.int32), table[:, form.first_offset - 3 + step]
-            others[elements] = np.roll(elements, -step, axis=1)
-            texels[:, :3] = arrays["positions"].take(others, axis=0)
-            texels.view(np.int32)[:, 3] = np.where(is_made, others, -1)
+        words = _influence_words(geometry.skinning, form.weight_bits).take(arrays["sources"], axis=0)
+        own.view(np.uint32).reshape(len(own), -1)[:count, : form.influences] = words
+    for step in (1, 2) if form.is_faceted else ():
+        others, texels = np.zeros(count, np.int32), own[:count, step - 3]
+        others[elements] = np.roll(elements, -step, axis=1)
+        texels.view(np.float32)[:, :3] = arrays["positions"].take(others, axis=0)
+        texels[:, 3] = np.where(is_made, others, -1)
+
+    heads = np.zeros((blocks, _BLOCK * form.own_texels + form.targets, 4), np.int32)
+    heads[:, : _BLOCK * form.own_texels] = own.reshape(blocks, -1, 4)
+    parts, taken = [heads.reshape(-1, 4)], heads.size // 4
     for index, target in enumerate(() if geometry.morphing is None else geometry.morphing.targets):
-        first = form.first_offset + index * len(form.morphed)
-        for slot, name in enumerate(form.morphed, first):
-            if name in target.offsets:
-                table[:, slot, : target.offsets[name].shape[1]] = target.offsets[name].take(sources, axis=0)
-        if form.remakes_normals and fans is not None:
-            turns = _normal_offsets(target, sources, fans, elements, arrays)
-            table[is_made, first + form.morphed.index("normals"), :3] = turns[is_made]
-    return table.view(np.int32).reshape(-1, 4)
+        offsets = _split_offsets(target, len(geometry.positions), arrays["sources"])
+        if form.remakes_normals and "positions" in offsets:
+            offsets["normals"] = _normal_offsets(offsets, is_made, elements, arrays)
+        paged, pages = _pages([offsets.get(name) for name in form.morphed], blocks)
+        heads[paged, index - form.targets, 0] = taken + _BLOCK * len(form.morphed) * np.arange(len(paged))
+        parts.append(pages.view(np.int32).reshape(-1, 4))
+        taken += len(parts[-1])
+    return np.concatenate(parts)
+
+
+class _Offsets(NamedTuple):
+    vertices: Array
+    values: Array
+
+    def of_all(self, count: int) -> Array:
+        values = np.zeros((count, self.values.shape[1]), np.float32)
+        values[self.vertices] = self.values
+        return values
+
+
+def _split_offsets(target: MorphTarget, source_count: int, sources: Array) -> dict[str, _Offsets]:
+    vertices, rows = places_among(sources, target.vertices, source_count)
+    return {name: _Offsets(vertices, values.take(rows, axis=0)) for name, values in target.offsets.items()}
+
+
+def _pages(columns: list[_Offsets | None], blocks: int) -> tuple[Array, Array]:
+    """The blocks that any of the attributes changes, and for each its (vertices, attributes, 4) offsets."""
+    given = {slot: column for slot, column in enumerate(columns) if column is not None}
+    is_paged = np.zeros(blocks, bool)
+    for vertices, _ in given.values():
+        is_paged[vertices // _BLOCK] = True
+    page_of_block = np.cumsum(is_paged) - 1
+    pages = np.zeros((page_of_block[-1] + 1, _BLOCK, len(columns), 4), np.float32)
+    for slot, (vertices, values) in given.items():
+        pages[page_of_block.take(vertices // _BLOCK), vertices % _BLOCK, slot, : values.shape[1]] = values
+    return np.flatnonzero(is_paged), pages
 
 
 def _influence_words(skinning: Skinning, weight_bits: int) -> Array:
@@ -103,9 +141,10 @@ def _influence_words(skinning: Skinning, weight_bits: int) -> Array:
     return np.asarray(skinning.slots.astype(np.uint32) << weight_bits | weights.astype(np.uint32))
 
 
-def _normal_offsets(target: MorphTarget, sources: Array, fans: Array, faces: Array, arrays: dict[str, Array]) -> Array:
-    if "positions" not in target.offsets:
-        return np.zeros_like(arrays["normals"])
-    moved = arrays["positions"] + target.offsets["positions"].take(sources, axis=0)
-    normals = normals_of_groups(moved, faces, fans)
-    return np.where(is_missing(normals)[:, None], 0, normals - arrays["normals"])
+def _normal_offsets(offsets: dict[str, _Offsets], is_made: Array, faces: Array, arrays: dict[str, Array]) -> _Offsets:
+    count = len(is_made)
+    normals = normals_of_groups(arrays["positions"] + offsets["positions"].of_all(count), faces, arrays["fans"])
+    turns = np.where(is_missing(normals)[:, None], 0, normals - arrays["normals"])
+    turns[~is_made] = offsets["normals"].of_all(count)[~is_made] if "normals" in offsets else 0
+    turned = np.flatnonzero(dot(turns.T, turns.T) > _LEAST_TURN**2)
+    return _Offsets(turned, turns.take(turned, axis=0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +14,10 @@ MOST_JOINTS = 2**16
 
 
 class MorphTarget:
-    """What a weight of 1 adds to each vertex's attributes. Colours' offsets are linear, with or without alpha."""
+    """What a weight of 1 adds to each vertex's attributes. Colours' offsets are linear, with or without alpha.
+
+    With `vertices`, the arrays have a row for each of those. Either way, only the vertices that change are kept.
+    """
 
     def __init__(
         self,
@@ -24,23 +28,40 @@ class MorphTarget:
         colors: ArrayLike | None = None,
         *,
         extra_uvs: Sequence[ArrayLike | None] = (),
+        vertices: ArrayLike | None = None,
         name: str = "",
     ) -> None:
         self.name = str(name)
         given = {"positions": positions, "normals": normals, "tangents": tangents, "colors": colors}
         given |= {f"uv{index}": values for index, values in enumerate([uvs, *extra_uvs])}
-        self.offsets = {key: _checked_offsets(key, values) for key, values in given.items() if values is not None}
-        """By the names of `Geometry.attribute`, and "positions"."""
+        offsets = {key: _checked_offsets(key, values) for key, values in given.items() if values is not None}
+        count = max(map(len, offsets.values()), default=0)
+        rows = np.arange(count) if vertices is None else index_array(vertices, "vertices", (None,), 2**31)
+        if lengths := {key: len(values) for key, values in offsets.items() if len(values) != len(rows)}:
+            raise InputError(f"a morph target's arrays must each have {len(rows)} rows, not {lengths}")
+        if (rows[1:] <= rows[:-1]).any() and len(np.unique(rows)) < len(rows):
+            raise InputError("a morph target's vertices must not repeat")
+        self._vertex_count = count if vertices is None and offsets else None
+        sizes = sum((np.abs(values) @ np.ones(values.shape[1], np.float32) for values in offsets.values()), 0 * rows)
+        changed = np.flatnonzero(sizes)
+        self.vertices = read_only(rows.take(changed))
+        self.offsets = {key: read_only(values.take(changed, axis=0)) for key, values in offsets.items()}
+        """A row for each of `vertices`, by the names of `Geometry.attribute`, and "positions"."""
 
     def __repr__(self) -> str:
-        return f"MorphTarget({self.name!r}: {', '.join(self.offsets)})"
+        return f"MorphTarget({self.name!r}: {', '.join(self.offsets)} of {len(self.vertices)} vertices)"
+
+    def check_fit(self, vertex_count: int) -> None:
+        if self._vertex_count not in (None, vertex_count):
+            raise InputError(f"{self} has {self._vertex_count} rows, but there are {vertex_count} positions")
+        index_array(self.vertices, f"the vertices of {self}", (None,), vertex_count)
 
 
 def _checked_offsets(name: str, values: ArrayLike) -> Array:
     label = f"a morph target's {'uvs' if name == 'uv0' else name}"
     offsets = numeric_array(values, label)
     width = 2 if name.startswith("uv") else 4 if name == "colors" and offsets.shape[1:] == (4,) else 3
-    return read_only(numeric_array(offsets, label, (None, width)).astype(np.float32, order="C"))
+    return numeric_array(offsets, label, (None, width)).astype(np.float32, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,19 +74,20 @@ class Morphing:
     def checked(cls, targets: Sequence[MorphTarget], weights: ArrayLike | None, vertex_count: int) -> "Morphing":
         if not isinstance(targets, list | tuple) or not targets or not all(isinstance(t, MorphTarget) for t in targets):
             raise InputError("targets must be a list of at least one MorphTarget")
-        for index, target in enumerate(targets):
-            for name, offsets in target.offsets.items():
-                if len(offsets) != vertex_count:
-                    raise InputError(
-                        f"target {index} has {len(offsets)} rows of {name}, but there are {vertex_count} positions"
-                    )
+        for target in targets:
+            target.check_fit(vertex_count)
         start = np.zeros(len(targets)) if weights is None else float_array(weights, "weights", (len(targets),))
         return cls(tuple(targets), read_only(start))
 
+    @cached_property
+    def changes_alpha(self) -> bool:
+        return any(target.offsets["colors"][:, 3:].any() for target in self.targets if "colors" in target.offsets)
+
     def moved(self, positions: Array, weights: Array) -> Array:
+        positions = positions.astype(np.float64)
         for index in np.flatnonzero(weights).tolist():
-            if "positions" in (offsets := self.targets[index].offsets):
-                positions = positions + weights[index : index + 1] * offsets["positions"]
+            if "positions" in (target := self.targets[index]).offsets:
+                positions[target.vertices] += weights[index : index + 1] * target.offsets["positions"]
         return positions
 
 

@@ -27,7 +27,10 @@ class Graft:
     def is_one_plain_node(self) -> bool:
         """Whether the new node can hold the content itself, and lose nothing."""
         source, rows = self._source, self._rows
-        if len(rows) != 1 or self._animations or source.skins or len(source.weights[source.weight_span(rows[0])]):
+        if len(rows) != 1 or self._animations or source.skins:
+            return False
+        morphing = getattr(self.contents[0], "morphing", None)
+        if morphing is not None and (source.weights[source.weight_span(rows[0])] != morphing.weights).any():
             return False
         return bool(source.visible[rows[0]] and (source.matrices[rows] == np.eye(4)).all())
 

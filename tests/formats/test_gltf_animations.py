@@ -1,6 +1,7 @@
 """Animations, pointers, skins, morph targets and variants, as files give them."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -83,7 +84,37 @@ def test_targets_of_joined_primitives_keep_every_attribute(file):
     )
     offsets = mesh.morphing.targets[0].offsets
     assert set(offsets) == {"positions", "normals", "tangents", "uv0", "uv1", "colors"}
-    assert all(rows[:, -1].tolist() == [0, 0, 0, 1, 1, 1] for rows in offsets.values())
+    assert mesh.morphing.targets[0].vertices.tolist() == [3, 4, 5]
+    assert all(rows[:, -1].tolist() == [1, 1, 1] for rows in offsets.values())
+
+
+def sparse_offsets(file, count, rows, offsets):
+    indices = {"bufferView": file.view(np.array(rows, np.uint32).tobytes()), "componentType": 5125}
+    values = {"bufferView": file.view(np.array(offsets, np.float32).tobytes())}
+    sparse = {"count": len(rows), "indices": indices, "values": values}
+    return file.add("accessors", componentType=5126, count=count, type="VEC3", sparse=sparse)
+
+
+def test_a_large_mesh_with_hundreds_of_sparse_targets_loads_small(file):
+    count = 90_000
+    empty = file.add("accessors", componentType=5126, count=count, type="VEC3")
+    targets = [{"POSITION": sparse_offsets(file, count, [7 * n], [(n, 0, 0)]), "NORMAL": empty} for n in range(500)]
+    zeros = file.accessor(np.zeros((count, 3)))
+    file.add("nodes", mesh=file.mesh(file.primitive(zeros, NORMAL=zeros, targets=targets), weights=[2] * 500))
+    scene = file.load()
+    assert_array_equal(scene.nodes[0].world_positions[:3500:7, 0], 2 * np.arange(500))
+    assert len(pickle.dumps(scene.nodes[0].mesh.morphing)) < 300_000
+
+
+def test_sparse_targets_follow_points_that_are_picked_by_index(file):
+    target = {"POSITION": sparse_offsets(file, 3, [2], [(0, 0, 5)])}
+    file.add("nodes", mesh=file.mesh(file.primitive(indices=[2, 0, 2], mode=0, targets=[target]), weights=[1]))
+    assert file.load().nodes[0].world_positions.tolist() == [[0, 1, 5], [0, 0, 0], [0, 1, 5]]
+
+
+def test_a_sparse_target_that_names_no_vertex_is_refused(file):
+    with pytest.raises(rd.LoadError, match="accessor 0 is sparse, and its list of rows holds the index 3"):
+        file.load_mesh(file.primitive(targets=[{"POSITION": sparse_offsets(file, 3, [3], [(0, 0, 5)])}]))
 
 
 def test_further_sets_of_weights_count_and_one_mesh_serves_two_skins(file):

@@ -182,6 +182,27 @@ def test_nodes_that_share_a_mesh_each_have_their_own_joints_and_weights():
     assert_draws(pickle.loads(pickle.dumps(scene)), surfaces)
 
 
+def test_targets_that_each_move_a_few_vertices_take_little_memory():
+    rng, ball = np.random.default_rng(9), rd.sphere(1, 96)
+    patches = [start + np.arange(40) for start in rng.integers(0, len(ball.positions) - 40, 300)]
+    weights, positions = rng.uniform(-0.3, 0.3, 300) * (rng.random(300) < 0.3), ball.positions.astype(float)
+    for patch, weight in zip(patches, weights, strict=True):
+        positions[patch] += weight * ball.positions[patch]
+    mesh = rd.Mesh(ball.positions, ball.faces, ball.normals)
+    scene = scene_of(mesh.with_targets([rd.MorphTarget(ball.positions[p], vertices=p) for p in patches], weights))
+    camera, settings = looking((1, 1, 4))[0], {"size": (45, 29), "outputs": "depth"}
+    expected = rd.render(rd.Mesh(positions, ball.faces), camera, **settings).depth
+    with rd.Renderer() as gpu:
+        assert_allclose(gpu.render(scene, camera, **settings).depth, expected, rtol=2e-5)
+        assert gpu.counters.uploaded_bytes < 2 * 300 * len(positions)
+
+
+def test_a_target_fades_vertex_colours():
+    mesh = card(unlit(), colors=[(1.0, 0.0, 0.0)] * 4)
+    scene = scene_of(mesh.with_targets([rd.MorphTarget(colors=[(0, 0, 0, -1)] * 4)], [0.4]))
+    assert_everywhere(head_on(scene).color, (255, 0, 0, 153))
+
+
 def test_targets_move_uvs_and_colours():
     material = unlit(base_color_texture=nearest_texture(np.array([[(255, 255, 0), (0, 255, 255)]], np.uint8), uv_set=1))
     mesh = card(material, uvs=CARD_UVS, extra_uvs=[[(0.25, 0.5)] * 4], colors=[(1.0, 0.0, 1.0)] * 4)

@@ -2,7 +2,7 @@
 
 `document` finds the JSON and checks it against `schema`. `buffers` and `accessors` give its binary data as arrays,
 unpacked by `meshopt_views` and `draco`. `materials`, `meshes`, `cameras` and `lights` make the scene's objects, and
-`nodes` places them. `deformations`, `variants`, `pointers` and `animations` read what can change.
+`nodes` places them. `deformations`, `targets`, `variants`, `pointers` and `animations` read what can change.
 """
 
 import numpy as np

@@ -41,7 +41,7 @@ def read_animation(document: Document, accessors: Accessors, cast: Cast, index: 
 
 def _pointer(target: schema.ChannelTarget) -> str | None:
     """glTF says to ignore a channel that has no node, unless an extension gives it a meaning."""
-    return target.extensions.pointer.pointer if target.node is None else f"/nodes/{target.node}/{target.path}"
+    return target.extensions.pointer.pointer or (None if target.node is None else f"/nodes/{target.node}/{target.path}")
 
 
 def _channels(accessors: Accessors, sampler: schema.AnimationSampler, found: Pointed) -> list[Channel]:

@@ -1,7 +1,6 @@
-"""Skins and morph targets. Their arrays travel among a primitive's vertices, and are joined with the rest."""
+"""Skins, and making geometry deformable. Joints and weights travel among a primitive's vertices."""
 
 import itertools
-from collections.abc import Collection
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,26 +8,15 @@ import numpy as np
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.accessors import Accessors
 from renderer.formats.gltf.document import entry
-from renderer.formats.gltf.vertices import Vertices, accessor_of, read_attribute
+from renderer.formats.gltf.targets import Targets
+from renderer.formats.gltf.vertices import Vertices, accessor_of
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
-from renderer.scene.deformation import MOST_JOINTS, MorphTarget
+from renderer.scene.deformation import MOST_JOINTS
 from renderer.scene.geometry import Geometry
 from renderer.scene.node import Node, Skin
 
 Deformed = TypeVar("Deformed", bound=Geometry)
-
-
-def read_offsets(
-    accessors: Accessors, primitive: schema.Primitive, names: Collection[str], rows: Array | None
-) -> Vertices:
-    """The targets' offsets for the attributes `names`, each under a key such as "target 2 NORMAL"."""
-    return {
-        f"target {index} {name}": read_attribute(accessors, primitive, name, rows, target)
-        for index, target in enumerate(primitive.targets)
-        for name in names
-        if name in target
-    }
 
 
 def read_influences(accessors: Accessors, primitive: schema.Primitive, rows: Array | None) -> Vertices:
@@ -58,13 +46,9 @@ class Shaping(NamedTuple):
             else cls(is_skinned)
         )
 
-    def applied(self, geometry: Deformed, vertices: Vertices) -> Deformed:
+    def applied(self, geometry: Deformed, vertices: Vertices, targets: Targets) -> Deformed:
         if self.weights:
-            offsets: list[Vertices] = [{} for _ in self.weights]
-            for key in (key for key in vertices if key.startswith("target ")):
-                _, index, name = key.split()
-                offsets[int(index)][name] = vertices[key]
-            geometry = geometry.with_targets(list(map(_target, offsets, self.target_names)), self.weights)
+            geometry = geometry.with_targets(targets.read(vertices, self.target_names), self.weights)
         if "JOINTS" in vertices:
             weights = vertices["WEIGHTS"].clip(0, None)
             is_loose = weights.sum(axis=1) == 0
@@ -89,15 +73,6 @@ def read_skin(gltf: schema.Gltf, accessors: Accessors, index: int, nodes: list[N
             raise FormatError(f"skin {index} has {count} joints, but {len(given)} bind matrices")
         joint_from_bind[:, :3] = given[:count, :3]
     return Skin([nodes[joint] for joint in skin.joints], joint_from_bind)
-
-
-def _target(offsets: Vertices, name: str) -> MorphTarget:
-    last_set = max((int(key.removeprefix("TEXCOORD_")) for key in offsets if key.startswith("TEXCOORD_")), default=0)
-    return MorphTarget(
-        *map(offsets.get, ("POSITION", "NORMAL", "TANGENT", "TEXCOORD_0", "COLOR_0")),
-        extra_uvs=[offsets.get(f"TEXCOORD_{n}") for n in range(1, last_set + 1)],
-        name=name,
-    )
 
 
 def _target_names(extras: Any, count: int) -> tuple[str, ...]:

@@ -11,9 +11,10 @@ from renderer.errors import InputError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.accessors import Accessors
 from renderer.formats.gltf.buffers import Buffers
-from renderer.formats.gltf.deformations import Shaping, read_influences, read_offsets
+from renderer.formats.gltf.deformations import Shaping, read_influences
 from renderer.formats.gltf.document import Document, entry
 from renderer.formats.gltf.materials import read_materials
+from renderer.formats.gltf.targets import Targets
 from renderer.formats.gltf.topology import elements_of
 from renderer.formats.gltf.variants import material_numbers, variant_names, with_variants
 from renderer.formats.gltf.vertices import Vertices, read_vertices
@@ -35,6 +36,7 @@ class Meshes:
         buffers = Buffers(document)
         self.accessors = Accessors(document.gltf, buffers)
         primitives = [each for index in wanted for each in entry(document.gltf.meshes, index, "mesh").primitives]
+        self._targets = Targets(document, buffers, self.accessors)
         self._variant_names = variant_names(document.gltf)
         numbers = (number for each in primitives for number in material_numbers(each))
         self.materials = read_materials(document, buffers, dict.fromkeys(numbers))
@@ -107,7 +109,7 @@ class Meshes:
             crease_angle=CREASE_ANGLE if all("NORMAL" in primitive.attributes for primitive in primitives) else 0,
             name=name,
         )
-        return shaping.applied(surface, vertices)
+        return shaping.applied(surface, vertices, self._targets)
 
     def _marks(self, primitive: schema.Primitive, shaping: Shaping, name: str) -> Geometry:
         vertices, (elements,) = self._vertices_and_elements([primitive], shaping)
@@ -117,8 +119,8 @@ class Meshes:
         shared: dict[str, Any] = {"normals": normals, "uvs": uvs, "color_space": "linear", "name": name}
         material = self.materials[primitive.material]
         if primitive.mode == schema.POINTS:
-            return shaping.applied(Points(positions, colors, material=material, **shared), vertices)
-        return shaping.applied(Lines(positions, elements, colors, material=material, **shared), vertices)
+            return shaping.applied(Points(positions, colors, material=material, **shared), vertices, self._targets)
+        return shaping.applied(Lines(positions, elements, colors, material=material, **shared), vertices, self._targets)
 
     def _joined(self, primitives: Sequence[schema.Primitive], shaping: Shaping) -> tuple[Vertices, list[Array]]:
         """One set of vertices for several primitives. Those that name the same accessors share rows of it."""
@@ -148,7 +150,7 @@ class Meshes:
             elements = [rows.searchsorted(corners) for corners in elements]
         vertices = read_vertices(self.accessors, sharers[0], self._attribute_names(sharers), rows)
         if sharers[0].targets:
-            vertices |= read_offsets(self.accessors, sharers[0], vertices.keys(), rows)
+            vertices |= self._targets.origins(sharers[0], vertices, rows)
         if shaping.is_skinned:
             vertices |= read_influences(self.accessors, sharers[0], rows)
         for name, values in vertices.items():

@@ -270,7 +270,7 @@ class TargetExtensions(Entry, frozen=True):
 
 class ChannelTarget(Entry, frozen=True):
     path: str = ""
-    node: Whole | None = None
+    node: int | None = None
     extensions: TargetExtensions = TargetExtensions()
 
 

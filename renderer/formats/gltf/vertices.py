@@ -12,7 +12,6 @@ Vertices: TypeAlias = dict[str, Array]
 """Arrays with a row for each vertex, by glTF's attribute names."""
 
 _TYPES = {"POSITION": ("VEC3",), "NORMAL": ("VEC3",), "TANGENT": ("VEC4",), "COLOR_0": ("VEC3", "VEC4")}
-_OFFSET_TYPES = _TYPES | {"TANGENT": ("VEC3",)}
 _UV_TYPES = ("VEC2",)
 
 
@@ -20,22 +19,14 @@ def read_vertices(
     accessors: Accessors, primitive: schema.Primitive, names: Iterable[str], rows: Array | None
 ) -> Vertices:
     """The attributes `names`, for all the primitive's vertices or only for `rows`."""
-    vertices = {name: read_attribute(accessors, primitive, name, rows) for name in names}
+    vertices = {name: accessors.floats(accessor_of(accessors, primitive, name), types_of(name), rows) for name in names}
     if "COLOR_0" in vertices:
         vertices["COLOR_0"] = vertices["COLOR_0"].clip(0, 1)
     return vertices
 
 
-def read_attribute(
-    accessors: Accessors,
-    primitive: schema.Primitive,
-    name: str,
-    rows: Array | None,
-    target: schema.Attributes | None = None,
-) -> Array:
-    """The primitive's own floats, or those of one of its morph targets."""
-    types = (_TYPES if target is None else _OFFSET_TYPES).get(name, _UV_TYPES)
-    return accessors.floats(accessor_of(accessors, primitive, name, target), types, rows)
+def types_of(name: str) -> tuple[str, ...]:
+    return _TYPES.get(name, _UV_TYPES)
 
 
 def accessor_of(
