@@ -120,10 +120,9 @@ class Layout:
         latest_edit = Revised.latest_edit
         is_alike = self.structure_revision == table.structure_revision and self._extremes == table.material_extremes
         is_replayed = self._posed_materials != table.posed_materials
-        if is_alike and self._latest_edit == latest_edit and not is_replayed:
-            return self, []
-        if is_alike and self._latest_edit == latest_edit and not self._has_other_edits(table):
-            self._repaint(table, [])
+        if is_alike and self._latest_edit == latest_edit and not (is_replayed and self._has_other_edits(table)):
+            if is_replayed:
+                self._repaint(table, [])
             return self, []
         revisions = [geometry.revision for geometry in self.geometries]
         edited = _changed(revisions, self._geometry_revisions)

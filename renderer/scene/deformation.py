@@ -11,6 +11,8 @@ from renderer.errors import InputError
 from renderer.maths.arrays import Array, float_array, index_array, numeric_array, read_only
 
 MOST_JOINTS = 2**16
+_VERTICES_PER_CHUNK = 1024
+"""Few enough that their joints' matrices stay in the processor's cache."""
 
 
 class MorphTarget:
@@ -138,10 +140,13 @@ class Skinning:
 
     def moved(self, positions: Array, world_from_bind: Array) -> Array:
         """`world_from_bind` has a matrix for each of `used_joints`."""
-        matrices = np.ascontiguousarray(world_from_bind[:, :3])
-        # Offsets from the first joint's result stay exact however far away it is, though the weights are float32.
-        blended = matrices.take(self.slots[:, 0], axis=0)
-        heaviest = blended.copy()
-        for slots, weights in zip(self.slots.T[1:], self.weights.T[1:], strict=True):
-            blended += (matrices.take(slots, axis=0) - heaviest) * weights[:, None, None]
-        return np.asarray(np.einsum("nij,nj->ni", blended[:, :, :3], positions) + blended[:, :, 3])
+        rows = np.ascontiguousarray(world_from_bind[:, :3].reshape(-1, 12).T)
+        # Offsets from one joint's matrix stay exact however far away it is, though the weights are float32.
+        offsets, moved = rows - rows[:, :1], np.empty((3, len(positions)))
+        for start in range(0, len(positions), _VERTICES_PER_CHUNK):
+            run = slice(start, start + _VERTICES_PER_CHUNK)
+            slots, weights = self.slots[run].T.astype(np.intp, order="C"), self.weights[run].T.astype(float, order="C")
+            blended = np.einsum("ckn,kn->cn", offsets.take(slots, axis=1, mode="clip"), weights) + rows[:, :1]
+            matrices, columns = blended.reshape(3, 4, -1), positions[run].T.astype(float, order="C")
+            moved[:, run] = np.einsum("ijn,jn->in", matrices[:, :3], columns) + matrices[:, 3]
+        return moved.T

@@ -2,17 +2,19 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
+from typing import ClassVar, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from renderer.errors import InputError
-from renderer.maths.arrays import Array, index_array, number, numeric_array, one_of, positive, read_only
+from renderer.maths.arrays import Array, index_array, number, one_of, positive, read_only
 from renderer.maths.bounds import bounds_of
-from renderer.maths.colour import channel_array, parse_color
+from renderer.maths.colour import parse_color
 from renderer.maths.indexed import Indexed
 from renderer.scene.deformation import Morphing, MorphTarget, Skinning
+from renderer.scene.geometry_checks import Part as Part
+from renderer.scene.geometry_checks import checked_parts, checked_positions, checked_values, holds_text
 from renderer.scene.material import Material, default_material
 from renderer.scene.revisions import Revised
 
@@ -22,14 +24,6 @@ ColorSpace: TypeAlias = Literal["srgb", "linear"]
 _COLOR_SPACES = get_args(ColorSpace)
 Attribute: TypeAlias = Array | Indexed
 AttributeLike: TypeAlias = ArrayLike | Indexed
-
-
-class Part(NamedTuple):
-    """The material of the faces from `start` up to, but not including, `stop`."""
-
-    start: int
-    stop: int
-    material: Material
 
 
 def _attribute_property(name: str) -> property:
@@ -48,7 +42,7 @@ class Geometry(Revised):
     def __init__(self, positions: ArrayLike, color_space: ColorSpace, name: str) -> None:
         self.name = name
         self._color_space = one_of(color_space, "color_space", _COLOR_SPACES)
-        self._positions = _checked_positions(positions, None)
+        self._positions = checked_positions(positions, None)
         self._attributes: dict[str, Attribute] = {}
         self._elements: Array | None = None
         self._parts: tuple[Part, ...] = ()
@@ -174,7 +168,7 @@ class Geometry(Revised):
         changed = self._checked_attributes(normals=normals, uv0=uvs, colors=colors)
         kept = dict(self._attributes)
         if positions is not None:
-            self._positions, self._bounds = _checked_positions(positions, len(self._positions)), None
+            self._positions, self._bounds = checked_positions(positions, len(self._positions)), None
             self.shape_token = object()
             if self.corners_per_element == 3:
                 kept.pop("normals", None)
@@ -190,11 +184,11 @@ class Geometry(Revised):
         if isinstance(value, Indexed):
             if self._elements is None:
                 raise InputError(f"{label} of points must have one row for each point")
-            values = _checked_values(name, label, value.values)
+            values = checked_values(name, label, value.values)
             return Indexed(values, index_array(value.indices, f"{label}' indices", self._elements.shape, len(values)))
-        if name == "colors" and (isinstance(value, str) or (np.ndim(value) == 1 and not _holds_text(value))):
+        if name == "colors" and (isinstance(value, str) or (np.ndim(value) == 1 and not holds_text(value))):
             return np.tile(np.array(parse_color(value, label), np.float32), (len(self._positions), 1))
-        values = _checked_values(name, label, value)
+        values = checked_values(name, label, value)
         if len(values) == len(self._positions):
             return values
         if self._elements is not None and name in ("colors", "normals") and len(values) == len(self._elements):
@@ -204,38 +198,7 @@ class Geometry(Revised):
     def _checked_parts(self, material: Material | Sequence[Part] | None) -> tuple[Part, ...]:
         if material is None:
             material = default_material("colors" in self._attributes)
-        if isinstance(material, Material):
-            return (Part(0, self.element_count, material),)
-        if not isinstance(material, list | tuple) or not all(isinstance(part, Part) for part in material):
-            raise InputError(f"material must be a Material or a list of Parts, not {material!r}")
-        edges = [0, *(part.stop for part in material)]
-        in_order = all(start == part.start <= part.stop for start, part in zip(edges, material, strict=False))
-        if not material or not in_order or edges[-1] != self.element_count:
-            raise InputError(f"material's parts must cover the faces from 0 to {self.element_count}, in order")
-        if not all(isinstance(part.material, Material) for part in material):
-            raise InputError("each Part must hold a Material")
-        return tuple(material)
-
-
-def _holds_text(value: ArrayLike) -> bool:
-    return isinstance(value, list | tuple) and len(value) > 0 and isinstance(value[0], str)
-
-
-def _checked_positions(value: ArrayLike, count: int | None) -> Array:
-    positions = numeric_array(value, "positions", (count, 3))
-    return positions.astype(np.float32 if positions.dtype == np.float32 else np.float64, order="C")
-
-
-def _checked_values(name: str, label: str, value: ArrayLike) -> Array:
-    if name != "colors":
-        width = {"normals": 3, "tangents": 4}.get(name, 2)
-        return numeric_array(value, label, (None, width)).astype(np.float32, order="C")
-    if _holds_text(value):
-        value = [parse_color(color, label) for color in value]  # type: ignore[union-attr]
-    colors = channel_array(value, label)
-    if colors.ndim != 2 or colors.shape[1] not in (3, 4):
-        raise InputError(f"{label} must have shape (N, 3) or (N, 4), not {colors.shape}")
-    return colors.astype(np.uint8 if colors.dtype == np.uint8 else np.float32, order="C")
+        return checked_parts(material, self.element_count)
 
 
 class Mesh(Geometry):

@@ -25,18 +25,20 @@ def chosen_animations(
     """None is the first animation, if there is one."""
     if keys is None:
         return tuple(animations[:1])
-    return tuple(_chosen(animations, key) for key in (keys if isinstance(keys, list | tuple) else [keys]))
-
-
-def _chosen(animations: Sequence[Animation], key: Any) -> Animation:
-    if isinstance(key, str | Animation):
-        found = [animation for animation in animations if key in (animation, animation.name)]
-    else:
-        found = list(animations[whole_number(key, "animation", 0) :])
-    if not found:
-        known = ", ".join(f"{index} ({animation.name!r})" for index, animation in enumerate(animations))
-        raise InputError(f"the scene has no animation {key!r}; it has {known or 'none'}")
-    return found[0]
+    # Reversed, so that of two with one name the first is found.
+    by_key = {key: animation for animation in reversed(animations) for key in (animation, animation.name)}
+    chosen = []
+    for key in keys if isinstance(keys, list | tuple) else [keys]:
+        if isinstance(key, str | Animation):
+            found = by_key.get(key)
+        else:
+            number = whole_number(key, "animation", 0)
+            found = animations[number] if number < len(animations) else None
+        if found is None:
+            known = ", ".join(f"{index} ({animation.name!r})" for index, animation in enumerate(animations))
+            raise InputError(f"the scene has no animation {key!r}; it has {known or 'none'}")
+        chosen.append(found)
+    return tuple(chosen)
 
 
 def posed_table(table: NodeTable, animations: tuple[Animation, ...], time: float) -> NodeTable:

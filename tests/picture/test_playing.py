@@ -129,6 +129,13 @@ def test_an_animated_material_can_be_edited_and_its_poses_added_side_by_side():
     assert alphas == [[0, 0, 255, 153], [0, 0, 255, 255], [0, 255, 0, 153], [255, 0, 0, 153]]
 
 
+def test_an_animated_camera_sees_each_time_from_its_own_place():
+    scene = scene_of(card(), rd.Camera.look_at((0, 0, 1)))
+    scene.add_animation(rd.Animation([rd.Channel(scene.nodes[1], "translation", [0, 2], [(0, 0, 0), (0, 0, 8)])]))
+    frame = rd.render(scene, scene.at(1).cameras[0], size=SIZE, outputs="depth", time=1)
+    assert_allclose(frame.depth, 5, rtol=1e-6)
+
+
 def test_an_animated_light_lights_the_frame():
     scene = scene_of(card(), rd.DirectionalLight())
     scene.add_animation(rd.Animation([rd.Channel(scene.nodes[1], "intensity", [0, 1], [1, 5])]))
