@@ -4,15 +4,17 @@ import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 @contextmanager
-def virtual_display(size: tuple[int, int]) -> Iterator[str]:
+def virtual_display(size: tuple[int, int], screen_folder: Path | None = None) -> Iterator[str]:
     """Yields the value for DISPLAY. The server picks a free number, and listens on no network port."""
     reader, writer = os.pipe()
     screen = f"{size[0]}x{size[1]}x24"
     # Without -noreset, it restarts whenever its last client leaves, and refuses the next meanwhile.
     command = ["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-noreset", "-screen", "0", screen]
+    command += [] if screen_folder is None else ["-fbdir", str(screen_folder)]
     with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server, os.fdopen(reader) as number:
         os.close(writer)
         try:

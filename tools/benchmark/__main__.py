@@ -39,7 +39,9 @@ def main() -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="tools/run-benchmark", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="tools/run-benchmark", description=__doc__, epilog="`%(prog)s viewer` times the interactive viewer."
+    )
     add = parser.add_argument
     add("--jobs", nargs="+", choices=JOBS, default=JOBS, metavar="JOB", help="some of: %(choices)s")
     add("--engines", nargs="+", choices=ENTRANTS, default=ENTRANTS, metavar="ENGINE", help="some of: %(choices)s")

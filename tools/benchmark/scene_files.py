@@ -105,7 +105,12 @@ class _Document:
         pbr = {"baseColorFactor": [*piece.color, 1.0], "metallicFactor": 0.0, "roughnessFactor": piece.roughness}
         if piece.texture is not None:
             pbr["baseColorTexture"] = {"index": self._add_texture(piece.texture)}
-        return self.add("materials", {"pbrMetallicRoughness": pbr})
+        material: dict[str, Any] = {"pbrMetallicRoughness": pbr}
+        for slot, pixels in (piece.more_maps or {}).items():
+            (pbr if slot == "metallicRoughnessTexture" else material)[slot] = {"index": self._add_texture(pixels)}
+        if piece.more_maps:
+            material["emissiveFactor"], pbr["metallicFactor"] = [1.0, 1.0, 1.0], 1.0
+        return self.add("materials", material)
 
     def _add_texture(self, pixels: Array) -> int:
         encoded = io.BytesIO()

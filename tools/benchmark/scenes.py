@@ -19,6 +19,8 @@ class Piece(NamedTuple):
     color: tuple[float, float, float] = (1.0, 1.0, 1.0)
     roughness: float = 0.6
     texture: Array | None = None
+    more_maps: dict[str, Array] | None = None
+    """By their glTF names, such as "normalTexture"."""
 
 
 class Model(NamedTuple):
