@@ -31,6 +31,20 @@ def _in_a_folder_with_models(tmp_path, monkeypatch):
         "buffers": [{"uri": "corner.bin", "byteLength": 36}],
     }
     (tmp_path / "shot.gltf").write_text(json.dumps(shot))
+    (tmp_path / "keys.bin").write_bytes(np.array([0, 2.5, 0, 0, 0, 1, 0, 0], np.float32).tobytes())
+    mapping = {"KHR_materials_variants": {"mappings": [{"material": 0, "variants": [0]}]}}
+    keys = [{"count": 2, "type": "SCALAR"}, {"count": 2, "type": "VEC3", "byteOffset": 8}]
+    channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
+    shot |= {
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "extensions": mapping}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 1, 1]}}],
+        "extensions": {"KHR_materials_variants": {"variants": [{"name": "blue"}]}},
+        "animations": [{"name": "slide", "samplers": [{"input": 1, "output": 2}], "channels": [channel]}],
+        "accessors": shot["accessors"] + [{"bufferView": 1, "componentType": 5126} | each for each in keys],
+        "bufferViews": [*shot["bufferViews"], {"buffer": 1, "byteLength": 32}],
+        "buffers": [*shot["buffers"], {"uri": "keys.bin", "byteLength": 32}],
+    }
+    (tmp_path / "lively.gltf").write_text(json.dumps(shot))
 
 
 def run(line):
@@ -63,6 +77,18 @@ def test_flags_give_what_python_gives(flags, camera, settings):
     scene = rd.load("wedge.obj")
     assert run(f"render wedge.obj -o out.png --size 61x43 {flags}") == 0
     assert np.array_equal(pixels_of("out.png"), rd.render(scene, camera and camera(scene), size=SIZE, **settings).color)
+
+
+def test_a_variant_and_a_moment_are_drawn_and_framed_as_in_python():
+    scene = rd.load("lively.gltf")
+    scene.variant = "blue"
+    assert run("render lively.gltf -o out.png --size 61x43 --variant blue --animation slide --time 2") == 0
+    assert np.array_equal(pixels_of("out.png"), rd.render(scene, size=SIZE, time=2).color)
+
+
+def test_info_lists_animations_and_variants(capsys):
+    assert run("info lively.gltf") == 0
+    assert "animations 1 (slide 2.5 s)\nvariants   1 (blue)\n" in capsys.readouterr().out
 
 
 def test_every_setting_is_a_flag(capsys):
@@ -134,6 +160,14 @@ def test_a_background_image_gives_the_size_and_comes_back():
         ("render wedge.obj -o wedge.obj/out.png --size 8", 1, "out.png"),
         ("render gone.glb -o out.png", 1, "gone.glb"),
         ("render cut.ply -o out.png", 1, "cut.ply"),
+        ("render wedge.obj -o out.png --variant gold", 2, "gold"),
+        ("render wedge.obj -o out.png --animation walk", 2, "walk"),
+        ("render -o out.png --view gone.json", 1, "gone.json"),
+        ("view gone.glb", 1, "gone.glb"),
+        ("view wedge.obj --size 0", 2, "width"),
+        ("view wedge.obj --environment sky.png", 2, ".hdr"),
+        ("view wedge.obj --up w", 2, "up"),
+        ("view wedge.obj --views 3", 2, "--views"),
         ("info .", 1, "folder"),
     ],
 )

@@ -23,11 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from renderer.viewer.opening import Opener
+    from renderer.viewer.opening import ENVIRONMENT_EXTENSIONS, Opener
     from renderer.viewer.session import Session
     from renderer.viewer.viewer import Viewer
 
     cameras.check_combination(options)
+    environment = scene_flags.environment_file(options)
+    if environment is not None and not environment.lower().endswith(ENVIRONMENT_EXTENSIONS):
+        raise rd.InputError(f"--environment must be a .hdr or .exr file, or none, not {environment!r}")
     settings = scene_flags.given_settings(options)
     session = Session(settings)
     session.asset_root, session.shows_panel = options.asset_root, not options.no_panel
@@ -41,13 +44,9 @@ def run(options: argparse.Namespace) -> None:
         """Again, as a saved view has just set its own, and now that there is a scene to choose from."""
         session.change(**settings)
         scene_flags.set_surroundings(options, session.scene)
-        try:
-            posed = session.posed()
-        except rd.InputError:
-            session.timeline.reset()
-            raise
+        session.tidy()
         if cameras.are_given(options):
-            session.look_through(cameras.chosen(options, posed, session.size)[0])
+            session.look_through(cameras.chosen(options, session.posed(), session.size)[0])
         if options.play:
             session.timeline.toggle()
         if options.variant is not None:
@@ -55,5 +54,5 @@ def run(options: argparse.Namespace) -> None:
 
     opener = Opener(session)
     opener.on_first_scene = apply_flags
-    files = [*options.files, *filter(None, [scene_flags.environment_file(options)])]
+    files = [*options.files, *filter(None, [environment])]
     Viewer(opener, files, options.window or DEFAULT_WINDOW).run()

@@ -11,7 +11,7 @@ from renderer.gpu.context import Context
 from renderer.gpu.textures import DeviceTexture
 from renderer.maths.arrays import Array, Size
 
-_SCISSOR_TEST, _UNSIGNED_BYTE, _RGBA = 0x0C11, 0x1401, 0x1908
+_SCISSOR_TEST, _UNSIGNED_BYTE, _RGBA, _BGRA = 0x0C11, 0x1401, 0x1908, 0x80E1
 _VERTEX_BYTES, _INDEX_BYTES = 20, 2
 _ATTRIBUTES = ((2, functions.FLOAT, False, 0), (2, functions.FLOAT, False, 8), (4, _UNSIGNED_BYTE, True, 16))
 """Position, texture point and colour, as in shaders/viewer/overlay.vert: length, type, normalised, offset."""
@@ -79,6 +79,9 @@ class SmoothCanvas(DeviceTexture):
 
     def __init__(self, context: Context, size: Size) -> None:
         super().__init__(context.mgl.texture(size, 4))
+        # Stored as a window is, blue first, llvmpipe stretches it over one in half the time.
+        self._texture.use(context.mgl.default_texture_unit)
+        context.gl.glTexImage2D(functions.TEXTURE_2D, 0, _RGBA, *size, 0, _BGRA, _UNSIGNED_BYTE, None)
         self._texture.repeat_x = self._texture.repeat_y = False
         self._framebuffer = context.mgl.framebuffer([self._texture])
         self.size = size

@@ -8,7 +8,6 @@ from renderer.errors import RendererError
 from renderer.formats.frame import Frame
 from renderer.gpu.context import open_window_context
 from renderer.maths.arrays import Array, Size
-from renderer.pipeline.renderer import Renderer
 from renderer.scene.texture import rgba_pixels
 from renderer.viewer import commands, events, saving
 from renderer.viewer.flight import Flight
@@ -23,10 +22,13 @@ from renderer.viewer.screenshots import Screenshot
 from renderer.viewer.session import Session
 from renderer.viewer.ui.interface import Interface
 from renderer.viewer.window import Window, wake
+from renderer.viewer.window_renderer import WindowRenderer
 
 _SHORTEST_FRAME = 1 / 120
 """For what moves by itself, on a display that does not hold the loop back."""
 _PROGRESS_SECONDS = 1 / 12
+_open_apps: set["App"] = set()
+"""Keeps them from the garbage collector, which would free a window's context on any thread, and leave the window."""
 
 
 class App:
@@ -37,7 +39,7 @@ class App:
         self.window: Window = Window(size, self._title())
         try:
             self._context = context = open_window_context(self.window)
-            self.renderer = Renderer(context)
+            self.renderer = WindowRenderer(context)
             with context.current():
                 self._presenter = Presenter(context, self.renderer.state_tracker)
                 self.interface = Interface(self, context, self._presenter)
@@ -53,8 +55,9 @@ class App:
         self._waits_for_display: bool | None = None
         self._wants_window_saved = False
         self._shown_status: object = None
-        opener.loader.on_done = wake
+        opener.loader.on_done, opener.prepare = wake, self.renderer.prepare
         self._fit_to_window()
+        _open_apps.add(self)
 
     @property
     def is_settled(self) -> bool:
@@ -87,6 +90,7 @@ class App:
         if self.is_open:
             self.is_open, self.screenshot = False, None
             self.opener.loader.on_done = lambda: None
+            _open_apps.discard(self)
             self.interface.close()
             self.renderer.close()
             self.window.close()
@@ -216,9 +220,8 @@ class App:
             self.screenshot.restart()
 
     def _title(self) -> str:
-        job = self.opener.loader.current
-        is_first = not self.session.has_scene
-        return f"{job.file.name if job and is_first else self.session.title} - renderer"
+        file = self.opener.file
+        return f"{file.name if file and not self.session.has_scene else self.session.title} - renderer"
 
     @contextmanager
     def _showing_errors(self) -> Iterator[None]:

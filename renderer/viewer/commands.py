@@ -65,6 +65,7 @@ def _next_camera(app: "App") -> None:
 
 def toggle_section(app: "App") -> None:
     session, navigator = app.session, app.session.navigator
+    session.measure_scene()
     session.section = None if session.section else Section.facing(navigator.orbit.axes[2], navigator.centre)
 
 
@@ -107,7 +108,13 @@ def _cycle(app: "App", name: str, values: tuple[Any, ...], by: int = 1) -> None:
 
 
 def _toggle_backdrop(app: "App") -> None:
-    app.session.change(background=BACKGROUND if isinstance(app.session.settings["background"], str) else "environment")
+    session = app.session
+    if isinstance(session.settings["background"], str):
+        session.change(background=BACKGROUND)
+    elif session.scene.environment is None:
+        session.messages.note("This scene has no environment")
+    else:
+        session.change(background="environment")
 
 
 def _toggle(name: str) -> Action:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from renderer.errors import LoadError, RendererError
@@ -18,8 +18,7 @@ class Job:
     file: Path
     read: Callable[["Job"], Finish]
     """Runs on the thread, and returns what is left to do on the window's."""
-    files_read: list[Path] = field(default_factory=list)
-    """Grows as the job finds the buffers and textures that the file names."""
+    activity: str = "reading"
     started: float = 0.0
     outcome: Finish | RendererError | None = None
 

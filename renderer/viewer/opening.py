@@ -16,7 +16,7 @@ from renderer.viewer.loader import Finish, Job, Loader
 from renderer.viewer.session import Session
 from renderer.viewer.view_files import DEMO, SavedView, read_view
 
-_ENVIRONMENT_EXTENSIONS = (".hdr", ".exr")
+ENVIRONMENT_EXTENSIONS = (".hdr", ".exr")
 
 
 class Opener:
@@ -28,6 +28,8 @@ class Opener:
         self._playlist: list[Path] | None = None
         """None stands for whatever the file's folder holds when the user steps."""
         self._watch = Watch()
+        self.prepare: Callable[[Scene], object] = lambda scene: None
+        """What else the loader's thread can do for a scene, once there is a window."""
         self.on_first_scene: Callable[[], object] | None = None
         """For choices that need the scene to be there, such as a variant or a camera."""
 
@@ -36,14 +38,14 @@ class Opener:
         models: list[Path] = []
         view = environment = None
         for given in paths:
-            path = Path(os.path.abspath(path_argument(given, "each file")))  # noqa: PTH100  (It also removes "..".)
+            path = path_argument(given, "each file").absolute()
             if not os.path.exists(path):  # noqa: PTH110  (`Path.exists` raises for some bad names.)
                 raise LoadError(f"{given}: No such file or directory")
             if path.is_dir():
                 if not (found := models_in(path)):
                     raise LoadError(f"{given}: this folder has no {', '.join(MODEL_EXTENSIONS)} file")
                 models += found
-            elif path.suffix.lower() in _ENVIRONMENT_EXTENSIONS:
+            elif path.suffix.lower() in ENVIRONMENT_EXTENSIONS:
                 environment = path
             elif path.suffix.lower() == ".json":
                 view = read_view(path)
@@ -54,6 +56,8 @@ class Opener:
         model = models[0] if models else view and view.model
         if model is None and self.file is None and not self.session.has_scene:
             model = DEMO
+        if environment is not None and view is None:
+            self._open_environment(environment)  # First, so that the model is never seen in the wrong light.
         if isinstance(model, Path):
             self._open_model(model, view)
         else:
@@ -63,7 +67,7 @@ class Opener:
                 self.session.restore_visibility()
                 view.apply(self.session.scene)
                 self.session.restore(view)
-        if environment is not None:
+        if environment is not None and view is not None:
             self._open_environment(environment)
 
     def show(self, scene: Scene, model: str | None = None, keep_view: bool = False) -> None:
@@ -112,11 +116,13 @@ class Opener:
         def read(job: Job) -> Finish:
             def found(path: Path) -> None:
                 watch.add(path)
-                job.files_read.append(path)
+                job.activity = f"reading {path.name}"
 
             scene = load(file, asset_root=session.asset_root, on_file=found)
-            if view is not None:
-                view.apply(scene)
+            self._in_these_surroundings(scene) if view is None else view.apply(scene)
+            job.activity = "preparing to draw"
+            _ = scene.bounds
+            self.prepare(scene)
             return lambda: finish(scene)
 
         def finish(scene: Scene) -> None:

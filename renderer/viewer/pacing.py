@@ -17,7 +17,7 @@ _WORTHWHILE = 1.6
 
 class Pacer:
     def __init__(self, is_software: bool) -> None:
-        self.level = SCALES.index(0.6) if is_software else 0
+        self.level = self._first_level = SCALES.index(0.6) if is_software else 0
         self._seconds: list[float] = []
         self._least_seconds = 0.0
         """What the roughest level costs, once known. A scene that is bound by its vertices gains little there."""
@@ -26,7 +26,12 @@ class Pacer:
         return max(round(full[0] * SCALES[self.level]), 1), max(round(full[1] * SCALES[self.level]), 1)
 
     def forget_scene(self) -> None:
-        self._seconds, self._least_seconds = [], 0.0
+        self.level, self._seconds, self._least_seconds = self._first_level, [], 0.0
+
+    def record_finished(self, seconds: float) -> None:
+        """Note how long a frame at rest took. If that is fast enough, nothing need be given up in motion."""
+        if seconds < _ROOM_TO_RISE[-1] * BUDGET:
+            self.level, self._seconds = 0, []
 
     def record(self, seconds: float) -> None:
         """Note how long a moving frame took at the present level."""

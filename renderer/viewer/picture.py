@@ -1,7 +1,7 @@
 """Keeping the picture up to date: rough while things move, finished at rest, and not drawn at all after that."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -51,7 +51,8 @@ class Picture:
         self._changed_at = self._rest_at = 0.0
         self._best: Iterator[Step] | None = None
         self._guides: tuple[object, Scene | None] = ((), None)
-        self._is_timed = False
+        self._record: Callable[[float], None] | None = None
+        """Who wants to know the time of the frame that is being drawn."""
 
     @property
     def camera(self) -> Camera:
@@ -71,11 +72,11 @@ class Picture:
 
     def update(self, scale: float, is_held: bool) -> bool:
         """Draw the next thing that is due, if any is. Returns whether the picture is another now."""
-        session, self._is_timed = self._session, False
+        session, self._record = self._session, None
         camera = session.navigator.shown_camera()
         if self._has_changed(camera, scale):
             is_new = session.scene is not self._drawn_scene
-            if is_new and session.model is not None:
+            if is_new and session.model is not None:  # A program may give a new scene for every frame.
                 self._pacer.forget_scene()
             follows_a_change = time.monotonic() < self._changed_at + _REST_SECONDS
             is_moving = follows_a_change or camera is not self._drawn_camera or is_held
@@ -97,8 +98,8 @@ class Picture:
     def note_frame(self, seconds: float) -> None:
         """How long the whole frame took, once the device had finished it."""
         self.statistics.seconds = seconds
-        if self._is_timed:
-            self._pacer.record(seconds)
+        if self._record is not None:
+            self._record(seconds)
 
     def _has_changed(self, camera: Camera, scale: float) -> bool:
         return camera is not self._drawn_camera or self._stamp(scale) != self._drawn
@@ -117,11 +118,13 @@ class Picture:
         else:
             self._draw(self._steps(self._pacer.size(self._session.size), scale, quality="fast", samples=1), scale)
             self.stage = "draft"
-        self._is_timed = compiles == self._context.counters.compiles
+        self._record = self._pacer.record if compiles == self._context.counters.compiles else None
 
     def _draw_fast(self, scale: float) -> None:
         self._draw(self._steps(self._session.size, scale, quality="fast"), scale)
         self.stage = "fast" if self._session.settings["quality"] == "best" else "final"
+        # The empty stand-in before the first scene says nothing of how fast that will be.
+        self._record = self._pacer.record_finished if self._session.has_scene else None
 
     def _draw_best(self, scale: float) -> None:
         self._best = self._best or self._steps(self._session.size, scale)

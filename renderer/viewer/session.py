@@ -1,6 +1,5 @@
 """All that the user has chosen, as plain data: the scene, the camera, the settings, the selection and the tools."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -53,6 +52,7 @@ class Session:
         """Up to two world points while measuring, and otherwise None."""
         self.shows_panel = True
         self.shows_grid = self.shows_axes = self.shows_help = False
+        self._followed_pose: object = None
         self.is_framed = False
         """False until there has been something to point the camera at."""
         self.settings = {name: value for name, value in vars(Settings()).items() if name not in _DECIDED_BY_THE_WINDOW}
@@ -78,7 +78,7 @@ class Session:
         self.settings = self.settings | {name: getattr(checked, name) for name in settings}
         if "background" in settings:
             background = settings["background"]
-            self.background_file = Path(os.path.abspath(background)) if names_a_file(background) else None  # noqa: PTH100
+            self.background_file = Path(background).absolute() if names_a_file(background) else None
 
     def show(self, scene: Scene, model: Path | str | None, keep_view: bool = False) -> None:
         """`keep_view` is for another version of the same scene, which keeps the camera, tools and hidden nodes."""
@@ -90,7 +90,7 @@ class Session:
             if variant in scene.variants:
                 scene.variant = variant
             self.timeline.keep_if_valid()
-            self._measure_scene()
+            self.measure_scene()
             return
         self.visibility, self.section, self.is_framed = {}, None, False
         self.measured = self.measured and []
@@ -98,28 +98,32 @@ class Session:
             self.timeline.reset()
 
     def tidy(self) -> None:
-        """Catch up with what the program did to the scene."""
+        """Catch up with what the program or the timeline did to the scene."""
         if self.selection is not None and row_in_copy(self.scene.table, self.selection) is None:
             self.select(None)
+        if self.has_scene:
+            self.timeline.check()
+        self._follow_own_camera()
         has_turned = not np.array_equal(self.scene.up, self.navigator.orbit.up)
         if has_turned or (not self.is_framed and self.posed().bounds.any()):
             self.frame(None, _FIRST_ANGLES, glide=False)
 
     def posed(self) -> Scene:
         """The scene as the timeline has it now."""
-        return self.scene.at(self.settings["time"], self.settings["animation"])
+        time, animation = self.settings["time"], self.settings["animation"]
+        return self.scene if time is None and animation is None else self.scene.at(time, animation)
 
     def frame(self, node: Node | None, angles: tuple[float, float] | None = None, glide: bool = True) -> None:
         """Fill the picture with a node and all below it, or with everything."""
         posed = self.posed()
         subject = posed if node is None else scene_of_branch(posed, posed.node(node.id))
-        self._measure_scene()
+        self.measure_scene()
         self.is_framed = bool(self.navigator.bounds.any())
         self.navigator.frame(subject if subject.bounds.any() else posed, self.size, angles, glide)
 
     def look_through(self, camera: Camera, number: int | None = None, pivot: Array | None = None) -> None:
         """`number` is the camera's place among the scene's own."""
-        self._measure_scene()
+        self.measure_scene()
         self.is_framed = True
         self.navigator.look_through(camera, self.size, self.scene.up, pivot)
         self.navigator.own_camera = number
@@ -148,6 +152,8 @@ class Session:
 
     def use_environment(self, environment: Environment | None, file: Path | None = None) -> None:
         self.scene.environment, self.environment_file = environment, file
+        if environment is None and isinstance(self.settings["background"], str):
+            self.change(background=BACKGROUND)
 
     def change_environment(self, **changes: float) -> None:
         if self.scene.environment is not None:
@@ -183,5 +189,16 @@ class Session:
             self.section = Section.of_clip_plane(planes[0], self.navigator.centre)
             self.change(clip_planes=planes[1:] or None)
 
-    def _measure_scene(self) -> None:
+    def measure_scene(self) -> None:
         self.navigator.bounds = self.posed().bounds
+
+    def _follow_own_camera(self) -> None:
+        """It may be animated, or carried by a node that the program moves."""
+        if (number := self.navigator.own_camera) is None:
+            return
+        pose = self.scene.table, self.scene.table.revision, self.settings["time"], self.settings["animation"]
+        if pose != self._followed_pose:
+            self._followed_pose, cameras = pose, self.posed().cameras
+            if number < len(cameras):
+                self.navigator.look_through(cameras[number], self.size, self.scene.up, None)
+            self.navigator.own_camera = number if number < len(cameras) else None

@@ -3,6 +3,8 @@
 import time
 from typing import TYPE_CHECKING
 
+from renderer.scene.playback import chosen_animations
+
 if TYPE_CHECKING:
     from renderer.viewer.session import Session
 
@@ -21,7 +23,8 @@ class Timeline:
     @property
     def number(self) -> int | None:
         """The chosen animation's, or None if the scene has no such one."""
-        chosen, animations = self._session.settings["animation"] or 0, self._session.scene.animations
+        chosen, animations = self._session.settings["animation"], self._session.scene.animations
+        chosen = 0 if chosen is None else chosen
         return next((number for number, each in enumerate(animations) if chosen in (number, each.name)), None)
 
     @property
@@ -36,6 +39,12 @@ class Timeline:
         """Back to the rest pose."""
         self.is_playing = False
         self._session.change(time=None, animation=None)
+
+    def check(self) -> None:
+        """Refuse an animation that the scene lacks, and forget it, so that it is refused only once."""
+        if (chosen := self._session.settings["animation"]) is not None and self.number is None:
+            self.reset()
+            chosen_animations(self._session.scene.animations, chosen)
 
     def keep_if_valid(self) -> None:
         if self.number is None:

@@ -22,11 +22,11 @@ class Viewer:
         _check_camera(camera)
         self._session, self._opener = opener.session, opener
         if content is None or _is_path(content):
-            self._opener.open([] if content is None else [content])
+            opener.open([] if content is None else [content])
         elif isinstance(content, list | tuple) and all(map(_is_path, content)):
-            self._opener.open(content)
+            opener.open(content)
         else:
-            self._opener.show(as_scene(content))
+            opener.show(as_scene(content))
         if camera is not None:
             opener.on_first_scene = lambda: self._session.look_through(camera)
         # Only now, so that the file is being read while these libraries load and the window opens.
@@ -93,6 +93,7 @@ class Viewer:
     def change(self, **settings: Any) -> None:
         """Set some of `render`'s settings."""
         self._session.change(**settings)
+        self._session.tidy()
 
     def step(self) -> bool:
         """Answer the user, and draw whatever has changed. It never waits. Returns whether the window is still open."""

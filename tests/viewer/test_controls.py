@@ -157,5 +157,13 @@ def test_a_fast_device_moves_at_full_quality():
     assert paced_levels(0.05, 0.1) == {0}
 
 
+def test_only_a_quick_frame_at_rest_ends_the_drafts():
+    pacer = Pacer(is_software=True)
+    pacer.record_finished(2 * BUDGET)
+    assert pacer.size(SIZE) < SIZE
+    pacer.record_finished(BUDGET / 2)
+    assert pacer.level == 0
+
+
 def test_a_scene_bound_by_its_vertices_is_not_blurred_for_nothing():
     assert min(SCALES[level] for level in paced_levels(4, 0.5)) == 1

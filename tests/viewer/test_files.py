@@ -9,6 +9,7 @@ from PIL import Image
 
 import renderer as rd
 from renderer.cli import main
+from renderer.pipeline import residency
 from renderer.viewer import opening
 from tests.viewer.scenes import count, triangle_obj
 from tests.viewer.user import WINDOW
@@ -70,6 +71,26 @@ def test_the_window_answers_while_a_file_loads_and_the_last_request_wins(open_vi
     assert width_of(user) == 10
     may_finish.set()
     assert user.until(lambda: width_of(user) != 10 and width_of(user)) == 2
+
+
+def test_a_files_vertices_are_prepared_off_the_windows_thread(open_viewer, monkeypatch):
+    user, threads, prepare = open_viewer("parts/part10.obj"), [], residency.prepare_vertices
+
+    def noted(*arguments):
+        threads.append(threading.current_thread())
+        return prepare(*arguments)
+
+    monkeypatch.setattr(residency, "prepare_vertices", noted)
+    assert width_of(user.press("Right")) == 1
+    assert len(threads) == 1
+    assert threading.main_thread() not in threads
+
+
+def test_an_animation_that_the_file_lacks_is_refused_once(open_viewer):
+    user = open_viewer("parts/part2.obj", animation="walk", background="#ff0000").settle()
+    (error,) = user.take_errors()
+    assert "no animation 'walk'" in error
+    assert 1000 < count(user.press("Escape").sees(), (255, 0, 0)) < 0.9 * np.prod(WINDOW)
 
 
 def test_a_changed_file_is_reloaded_and_the_view_kept(open_viewer, folder):

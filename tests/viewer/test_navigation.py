@@ -42,6 +42,7 @@ def test_the_window_shows_what_render_gives_before_and_after_a_drag(open_viewer)
 
 def test_a_moving_picture_is_rough_and_a_resting_one_is_finished(user):
     statistics, seen = user.app.picture.statistics, []
+    user.app.picture._pacer.level = 3  # As a slow frame would have left it.
     xdotool(user.display, "mousemove", 200, 150, "mousedown", 1, "mousemove", 230, 150)
     user.until(lambda: seen.append((statistics.size, statistics.samples)) or user.viewer.camera is not FRONT)
     assert seen[-1][0] < WINDOW
@@ -109,6 +110,13 @@ def test_the_scenes_own_cameras_are_used_exactly_until_one_is_moved(open_viewer)
         assert user.press("c").viewer.camera.view_from_world == pytest.approx(camera.view_from_world)
     assert user.viewer.camera.near == 1
     assert user.drag((200, 150), (210, 150)).viewer.camera.view_from_world[0, 1] == pytest.approx(0)
+
+
+def test_an_animated_camera_is_followed(open_viewer):
+    scene = two_boxes()
+    holder = scene.add(rd.Camera.look_at((0, 0, 0), (0, 0, -1)), rd.translation(0, 0, 9))
+    scene.add_animation(rd.Animation([rd.Channel(holder, "translation", [0, 1], [(0, 0, 9), (3, 0, 9)])]))
+    assert open_viewer(scene).press("c", "period", "period").viewer.camera.eye == pytest.approx((0.2, 0, 9))
 
 
 def test_flying(user):

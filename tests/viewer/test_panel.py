@@ -84,7 +84,7 @@ def test_the_view_tab(user):
 def test_the_help_and_the_manual_list_every_key(user):
     manual = (ROOT / "docs/viewer.md").read_text(encoding="utf-8")
     commands = [command for group in GROUPS.values() for command in group]
-    user.use("Keys")
+    user.use("Help (H)")
     assert all(user.reads(command.summary) for command in commands)
     assert [each.keys for each in commands if each.actions and f" {each.keys}" not in manual] == []
     assert len(BY_CHORD) == sum(len(command.actions) for command in commands)

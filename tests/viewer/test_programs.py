@@ -60,6 +60,13 @@ def test_two_viewers_and_the_programs_own_window(open_viewer):
     glfw.destroy_window(own)
 
 
+@pytest.mark.usefixtures("display")
+def test_a_program_may_end_with_its_viewer_open():
+    script = "import gc, renderer as rd; rd.view(rd.box(), block=False, size=(90, 90)).step(); gc.collect()"
+    result = run_python("-c", script, cwd=ROOT)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
 def test_the_panel_is_drawn_with_no_font_installed(open_viewer, monkeypatch):
     monkeypatch.setattr(theme, "_FONTS", ())
     title = open_viewer(two_boxes(), **WITH_PANEL).sees()[:25, -300:]
@@ -152,7 +159,7 @@ def test_a_dense_display_gets_more_pixels_and_the_same_layout():
         viewer = rd.view(two_boxes(), FRONT, block=False, size=(620, 260), samples=1)
         user = User(viewer, os.environ["DISPLAY"], pytest.MonkeyPatch()).settle()
         user.click(project(FRONT, user.session.size, GREEN_FRONT))
-        _, top, _, bottom = user.widgets["Keys"][0]
+        _, top, _, bottom = user.widgets["Help (H)"][0]
         print(user.app.window.size, user.app.picture.statistics.size, viewer.selection.name, bottom - top)
     """
     with virtual_display((1300, 600)) as dense:

@@ -66,8 +66,7 @@ def _progress(form: Form) -> None:
         with form.card("progress", (width / 2, height / 2), (0.5, 0.5)):
             form.paragraph(f"Loading {job.file.name}", theme.TEXT, bar[0])
             imgui.progress_bar(-seconds - 1e-3, bar, "")  # Below zero, it runs to and fro.
-            latest = f", file {len(job.files_read) + 1}: {job.files_read[-1].name}" if job.files_read else ""
-            form.paragraph(f"{seconds:.1f} s{latest}", theme.DIM, bar[0])
+            form.paragraph(f"{seconds:.1f} s, {job.activity}", theme.DIM, bar[0])
 
 
 def _timeline(form: Form) -> None:

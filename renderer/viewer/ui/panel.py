@@ -25,7 +25,7 @@ class Panel:
             {
                 "Screenshot": lambda app: app.start_screenshot(),
                 "Save view": lambda app: app.save_view(),
-                "Keys": lambda app: setattr(app.session, "shows_help", not app.session.shows_help),
+                "Help (H)": lambda app: setattr(app.session, "shows_help", not app.session.shows_help),
             }
         )
         footer = (_STATISTICS_LINES + 0.4) * imgui.get_text_line_height_with_spacing()

@@ -10,6 +10,8 @@ from tools.benchmark.scenes import Model, Piece
 from tools.benchmark.shapes import Array, boulder, fractal_noise
 
 _SIDE, _COARSE_SIDE = 2048, 512
+_GRAIN = 3.1
+"""It sets how well the maps compress, and so the file's size."""
 _RANGES = {
     "base": ((70, 110, 95), (225, 205, 160)),
     "metallicRoughnessTexture": ((0, 60, 0), (0, 200, 255)),
@@ -30,4 +32,6 @@ def _pattern(rng: np.random.Generator, low: tuple[int, ...], high: tuple[int, ..
     points = np.indices((_COARSE_SIDE, _COARSE_SIDE, 1)).reshape(3, -1).T * (6 / _COARSE_SIDE)
     veins = 0.5 + 0.5 * np.sin(7 * fractal_noise(rng, points, octaves=6)).reshape(_COARSE_SIDE, _COARSE_SIDE, 1)
     coarse = Image.fromarray((low + veins * np.subtract(high, low)).astype(np.uint8))
-    return np.asarray(coarse.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC))
+    smooth = np.asarray(coarse.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC))
+    grain: Array = (smooth + rng.normal(0, _GRAIN, (_SIDE, _SIDE, 1))).clip(0, 255).astype(np.uint8)
+    return grain
