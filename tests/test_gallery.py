@@ -19,7 +19,7 @@ def premultiplied(image):
 
 def test_every_stored_picture_has_an_example():
     assert len(EXAMPLES) >= 20
-    assert {path.name for path in PICTURES.iterdir()} == {*EXAMPLES, "demo.png"}
+    assert {path.name for path in PICTURES.iterdir()} == {*EXAMPLES, "demo.png", "viewer.png"}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

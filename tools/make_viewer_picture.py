@@ -6,6 +6,9 @@ Run it as `python -m tools.make_viewer_picture`, and look at the picture before 
 import os
 import time
 
+import glfw
+from PIL import ImageGrab
+
 import renderer as rd
 from tools.displays import virtual_display, xdotool
 from tools.make_pictures import PICTURES
@@ -15,8 +18,6 @@ _ON_THE_RED_BALL = (190, 370)
 
 
 def main() -> None:
-    from PIL import ImageGrab
-
     with virtual_display(_WINDOW) as display:
         os.environ["DISPLAY"] = display
         with rd.view(block=False, size=_WINDOW) as viewer:
@@ -28,8 +29,6 @@ def main() -> None:
                     time.sleep(0.02)
                 viewer.scene.node("knot").visible = True
             ImageGrab.grab(xdisplay=display).save(PICTURES / "viewer.png", optimize=True)
-        import glfw
-
         glfw.terminate()  # Xlib ends a process whose server goes away.
 
 

@@ -23,6 +23,8 @@ Stage = Literal["draft", "fast", "best", "final"]
 _REST_SECONDS = 0.12
 _REST_SECONDS_WHILE_HELD = 0.4
 """A pause in a drag is often short, and a finished frame would make the next move late."""
+_BEFORE_A_SCENE = {"animation": None, "quality": "fast", "samples": 1, "ambient_occlusion": False}
+"""Until the first scene is read there is only the background to draw, and the processor is needed for reading."""
 
 
 @dataclass
@@ -133,7 +135,7 @@ class Picture:
 
     def _steps(self, size: Size, scale: float, **overrides: Any) -> Iterator[Step]:
         session = self._session
-        settings = session.render_settings | overrides
+        settings = session.render_settings | overrides | ({} if session.has_scene else _BEFORE_A_SCENE)
         self.statistics.size, self.statistics.samples = size, settings["samples"]
         outputs = ("color",) if session.selection is None else ("color", "instance")
         guide_lines = self._guide_lines(scale)
