@@ -111,7 +111,8 @@ class Session:
     def posed(self) -> Scene:
         """The scene as the timeline has it now."""
         time, animation = self.settings["time"], self.settings["animation"]
-        return self.scene if time is None and animation is None else self.scene.at(time, animation)
+        is_at_rest = not self.has_scene or (time is None and animation is None)
+        return self.scene if is_at_rest else self.scene.at(time, animation)
 
     def frame(self, node: Node | None, angles: tuple[float, float] | None = None, glide: bool = True) -> None:
         """Fill the picture with a node and all below it, or with everything."""

@@ -59,8 +59,14 @@ def _statistics(form: Form) -> None:
     picture = form.app.picture
     last = picture.statistics
     stage = {"draft": "moving", "fast": "fast", "best": f"best {last.progress:.0%}"}.get(picture.stage)
-    samples = "1 sample" if last.samples == 1 else f"{last.samples} samples"
+    samples = _count(last.samples, "sample")
     form.text(f"{last.size[0]} x {last.size[1]}, {samples}, {stage or form.session.settings['quality']}", theme.DIM)
-    form.text(f"{last.seconds * 1000:.0f} ms, {last.triangles:,} triangles, {last.draws:,} draws", theme.DIM)
+    form.text(
+        f"{last.seconds * 1000:.0f} ms, {_count(last.triangles, 'triangle')}, {_count(last.draws, 'draw')}", theme.DIM
+    )
     form.text(form.app.renderer.description.rpartition(", OpenGL")[0], theme.DIM)
     form.tip(form.app.renderer.description)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -15,7 +15,7 @@ _DEEPEST_INDENT = 10
 
 def name_of(node: Node) -> str:
     kind = "group" if node.content is None else type(node.content).__name__
-    return node.name or f"{kind} {node.id}"
+    return node.name or getattr(node.content, "name", "") or f"{kind} {node.id}"
 
 
 class Tree:
