@@ -109,3 +109,23 @@ def test_a_sun_beyond_half_floats_gives_finite_light_of_the_right_amount():
     radiance[31:33, 95:97] = 2e5  # About +Z.
     lux = 2e5 * 4 * (np.pi / 64) ** 2
     assert_light(light_of(card(rd.Material(roughness=1)), environment=rd.Environment(radiance)), lux / np.pi, 0.1)
+
+
+@pytest.mark.parametrize("height", [37, 500, 1500])
+def test_a_one_texel_sun_keeps_its_power_whatever_the_maps_size(height):
+    sky = np.zeros((height, 2 * height, 3), np.float32)
+    sky[height // 2, 3 * height // 2] = np.pi * (height / np.pi) ** 2
+    assert_light(light_of(card(rd.Material(specular=0)), environment=rd.Environment(sky)), 1, 0.04)
+
+
+def test_a_blurred_backdrop_loses_contrast_and_keeps_its_mean():
+    stripes = rd.Environment(equirectangular(lambda way: np.repeat(np.sin(24 * way[..., 1:2]) > 0, 3, axis=-1) * 1.0))
+    sharp, blurred = (
+        rd.render(
+            scene_of(rd.box(0.1), environment=stripes), rd.Camera.look_at((0, 0, 5), yfov=60), size=SIZE,
+            background="environment", background_blur=blur, outputs="hdr",
+        ).hdr[:, 0, 0]
+        for blur in (0, 0.6)
+    )  # fmt: skip
+    assert np.ptp(sharp) > 0.9
+    assert_allclose(blurred, 0.5, atol=0.08)
