@@ -26,16 +26,16 @@ vec4 finished(vec4 staged, float shadow, vec4 behind) {
 }
 
 void main() {
-    vec4 behind = background();
-    float shadow = ground_shadow();
+    vec4 behind = background(gl_FragCoord.xy);
+    float shadow = ground_shadow(gl_FragCoord.xy);
 #ifdef OUT_HDR
-    out_hdr = finished(resolve(staged_hdr, veil_hdr), shadow, behind);
+    out_hdr = finished(resolve(staged_hdr, veil_hdr, ivec2(gl_FragCoord.xy)), shadow, behind);
 #endif
 #ifdef OUT_COLOR
 #ifdef ENVIRONMENT_BACKGROUND
     behind.rgb = tone_map(behind.rgb * EXPOSURE);
 #endif
-    vec4 color = finished(resolve(staged_color, veil_color), shadow, behind);
+    vec4 color = finished(resolve(staged_color, veil_color, ivec2(gl_FragCoord.xy)), shadow, behind);
     out_color = vec4(srgb_from_linear(min(color.rgb, 1.0)), color.a);
 #endif
 }

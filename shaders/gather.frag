@@ -21,10 +21,10 @@ uniform vec2 depth_range;
 layout(location = 0) out vec4 out_all;      // The radiance as if nothing were in the way, and the weight.
 layout(location = 1) out vec4 out_open;     // The same, where nothing is.
 layout(location = 2) out vec4 out_bounce;   // As in lib/outputs.glsl, where something is.
-layout(location = 3) out vec4 out_glow;
+layout(location = 3) out vec4 out_glow;     // With the probes that found light.
 layout(location = 4) out vec4 out_specular;  // The luminance and the weight: all, and then open.
 layout(location = 5) out vec4 out_specular_bounce;
-layout(location = 6) out vec4 out_specular_glow;
+layout(location = 6) out vec4 out_specular_glow;  // With all the probes, weighted as in out_glow.
 
 // A narrower lobe would fall between the directions.
 const float LEAST_ALPHA = 0.1;
@@ -62,9 +62,9 @@ void main() {
         out_all += all * weight;
         out_open += open * weight;
         out_bounce += bounce * weight;
-        out_glow += glow * weight;
+        out_glow += vec4(glow.rgb, max(glow.a, 0.0)) * weight;
         out_specular += vec4(luminance(all.rgb), 1.0, luminance(open.rgb), open.a) * specular;
         out_specular_bounce += bounce * specular;
-        out_specular_glow += glow * specular;
+        out_specular_glow += vec4(glow.rgb * specular, abs(glow.a) * weight);
     }
 }

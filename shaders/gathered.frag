@@ -15,10 +15,12 @@ layout(location = 2) out vec4 out_specular_bounce;
 void main() {
     const float TINY = 1e-30;
     vec4 all = HERE(sum_all) + TINY, open = HERE(sum_open), specular = HERE(sum_specular) + TINY;
-    // The blockers are taken to be as hemmed in as this surface is. Their further bounces then sum to a
-    // geometric series, under which a white scene in even light stays white.
-    float openness = min((open.a + TINY) / all.a, 1.0), returned = HERE(sum_bounce).a / all.a;
-    float bounce_gain = openness / max(1.0 - returned, 1e-4), glow_gain = 1.0 / max(1.0 - returned, 0.1);
+    // The probes say how well lit the blockers are. Where there are few, they are taken to be lit like this surface.
+    float openness = min((open.a + TINY) / all.a, 1.0), doubt = 0.02 * all.a;
+    float lit = (HERE(sum_glow).a + doubt * openness) / (HERE(sum_specular_glow).a + doubt);
+    // Their own further bounces sum to a geometric series, under which a white scene in even light stays white.
+    float returned = min(HERE(sum_bounce).a / max(all.a - open.a, 1e-6 * all.a), 1.0) * (1.0 - lit);
+    float bounce_gain = lit / max(1.0 - returned, 1e-4), glow_gain = 1.0 / max(1.0 - returned, 0.1);
 
     out_diffuse_share = vec4((open.rgb + TINY) / all.rgb, HERE(seen_depth).r);
     out_diffuse_bounce = vec4((HERE(sum_bounce).rgb * bounce_gain + HERE(sum_glow).rgb * glow_gain) / all.a, 0.0);

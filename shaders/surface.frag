@@ -5,6 +5,7 @@
 #include "lib/lighting.glsl"
 #include "lib/outputs.glsl"
 #include "lib/peeling.glsl"
+#include "lib/probe.glsl"
 #include "lib/surface.glsl"
 #include "lib/view.glsl"
 
@@ -136,7 +137,7 @@ void write_bounce(Surface surface, vec3 to_eye) {
     surface.facet = -surface.facet;
     vec3 albedo = matt_albedo(surface), lit = punctual_light(surface, layers_of(surface, -to_eye), v_position, -to_eye);
     out_bounce = vec4(albedo * mean_radiance(surface.normal), luminance(albedo));
-    out_glow = vec4(surface.emissive + albedo * lit, 0.0);
+    out_glow = vec4(surface.emissive + albedo * lit, probe(v_position, surface.facet));
 #else
     out_bounce = vec4(0.0);
     out_glow = vec4(surface.base_color, 0.0);

@@ -6,7 +6,7 @@ from renderer.maths.arrays import Array, Size
 
 
 def resample_by_area(image: Array, size: Size) -> Array:
-    """(H, W, C) floats at another size. Each new pixel is the exact mean of what it covers, so a sun keeps its power."""
+    """(H, W, C) floats at another size. Each pixel is the mean of what it covers, so a sun keeps its power."""
     for length in size[::-1]:
         if (old := len(image)) != length:
             edges = np.linspace(0, old, length + 1)

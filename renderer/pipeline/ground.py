@@ -17,7 +17,7 @@ from renderer.pipeline.slots import SLOTS
 from renderer.pipeline.view import View
 from renderer.pipeline.workbench import Workbench
 
-_PATCHES, _BEST_PATCHES = 24, 96
+_PATCHES, _BEST_PATCHES = 32, 96
 _MAP_SIDE, _OUTLINE_SIDE = 256, 256
 
 

@@ -18,7 +18,9 @@ _WIDEST_CONE = 55.0
 """Degrees from the axis. One map of a wider cone would be coarser in the middle than six."""
 _COARSEST_TEXEL = 2.0
 """In pixels. A cascade is added where a map would be coarser."""
-MOST_CASCADES = 4
+MOST_CASCADES = 5
+_CASCADE_RATIO = 3
+"""Of the far end of its slice of the view to the near end, unless the view is too deep for that."""
 _CORNERS = np.array(list(product((-1, 1), repeat=3)))
 _UP = np.array([0.0, 1.0, 0.0])
 
@@ -32,6 +34,10 @@ class Hull:
         self.centre = (lowest + highest) / 2
         self.radius = math.dist(lowest, highest) / 2 or 1.0
         self.corners = self.centre + _CORNERS * (highest - lowest) / 2
+
+    def distance_from(self, point: Array) -> float:
+        gaps = np.maximum(np.abs(self._centres - point[:, None]) - self._extents, 0)
+        return math.sqrt((gaps * gaps).sum(axis=0).min())
 
     def span(self, axes: Array, origin: Array) -> Array:
         """(2, 3): the least and the most that they reach from `origin` along each row of `axes`."""
@@ -88,22 +94,20 @@ def cascades(hull: Hull, whole: View, camera: View, depths: tuple[float, float])
     """Ever finer views along `whole`'s rays, of the parts of the camera's view for which it is too coarse."""
     nearest, farthest = depths
     frame = np.array(list(product(*((0, length) for length in camera.size))) * 2)
-    views: list[View] = []
-    coarser = whole
-    for left in range(MOST_CASCADES - 1, 0, -1):
-        texel = 2 / (whole.size[0] * np.linalg.norm(coarser.map_from(coarser.eye)[:2, :3], axis=1).min())
-        if texel <= _COARSEST_TEXEL * camera.pixel_height * camera.clip_w(nearest):
-            break
-        if camera.is_perspective:
-            # Each ends where the last stops being fine enough, but together they must reach the nearest things.
-            stride = max(nearest / farthest, 1e-3) ** (1 / (left + 1))
-            farthest = min(farthest * (stride if views else 1), texel / (_COARSEST_TEXEL * camera.pixel_height))
-        corners = camera.points(frame, np.repeat([nearest, max(farthest, nearest)], 4))
-        finer = parallel_view(hull, whole.forward, whole.size[0], corners)
-        if finer.pixel_height < 0.6 * coarser.pixel_height:
-            views.append(coarser := finer)
-        elif not camera.is_perspective:
-            break
-        else:
-            farthest *= stride
-    return views
+    texel = 2 / (whole.size[0] * np.linalg.norm(whole.map_from(whole.eye)[:2, :3], axis=1).min())
+    fine_beyond = texel / (_COARSEST_TEXEL * camera.pixel_height)
+    if camera.is_perspective:
+        # A floor's box reaches past the eye, but none of the floor that is in view is nearer than this.
+        slant = math.dist(camera.points(frame[:1], np.ones(1))[0], camera.eye)
+        farthest = min(farthest, fine_beyond)
+        closest = max(nearest, hull.distance_from(camera.eye) / slant, farthest / 1000)
+        count = min(math.ceil(math.log(farthest / closest, _CASCADE_RATIO)), MOST_CASCADES - 1)
+        ends = np.geomspace(farthest, closest, count, endpoint=False).tolist() if count > 0 else []
+    else:
+        ends = [farthest] if fine_beyond > 1 else []
+    views = [whole]
+    for end in ends:
+        finer = parallel_view(hull, whole.forward, whole.size[0], camera.points(frame, np.repeat([nearest, end], 4)))
+        if finer.pixel_height < 0.6 * views[-1].pixel_height:
+            views.append(finer)
+    return views[1:]

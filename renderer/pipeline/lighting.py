@@ -50,15 +50,18 @@ class Lighting:
         self.casters = [source for row, source in zip(rows, self.sources, strict=True) if row in casting]
 
         self._header = np.zeros((_HEADER_ROWS, 4))
+        self.world_from_environment = upright_basis(scene.up)
         self._header[:3, :3] = np.eye(3)
         if scene.environment is not None:
             # The rows of world_from_environment are the columns of its inverse.
-            self._header[:3, :3] = upright_basis(scene.up) @ rotation("y", scene.environment.rotation)[:3, :3]
+            self.world_from_environment = (
+                self.world_from_environment @ rotation("y", scene.environment.rotation)[:3, :3]
+            )
+            self._header[:3, :3] = self.world_from_environment
             self._header[4, 3] = scene.environment.intensity
         self._header[4, :3] = sum(_radiance(light) for light in ambient)
         self._header[5, 0] = exposure
-        self.environment, self.up = scene.environment, scene.up
-        self.world_from_environment, self.ambient = self._header[:3, :3], self._header[4, :3]
+        self.environment, self.up, self.ambient = scene.environment, scene.up, self._header[4, :3]
         flags = {
             "ENVIRONMENT": scene.environment is not None,
             "TURNED_ENVIRONMENT": (self._header[:3, :3] != np.eye(3)).any(),

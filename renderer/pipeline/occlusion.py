@@ -3,7 +3,7 @@
 import math
 from collections.abc import Generator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from renderer.gpu.programs import Defines
 from renderer.gpu.targets import DepthBuffer, Format, LayeredTarget, Target
 from renderer.maths.arrays import Array
 from renderer.pipeline.light_views import Hull, parallel_view
-from renderer.pipeline.shadows import NOTHING_BLOCKS, Shadows, blocker_format, faces_of
+from renderer.pipeline.shadows import NOTHING_BLOCKS, Shadows, blocker_format, draw_blockers, faces_of
 from renderer.pipeline.shot import Shot, Sight
 from renderer.pipeline.sky import patches_of
 from renderer.pipeline.slots import GATHERED_SUMS, SLOTS
@@ -23,6 +23,7 @@ _DIRECTIONS = 256
 _BUNDLES = 8
 """Directions that are drawn before their results are gathered in one pass."""
 _LEAST_SIDE, _MOST_SIDE = 128, 1024
+_PROBES, _PROBE_SIDE = 32, 384
 _BAND_RATIO, _MOST_BANDS = 4, 3
 """One map for things at very different distances would be too coarse for the near ones."""
 
@@ -73,6 +74,9 @@ def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float,
     sums = bench.clear(Target(context, view.size, dict.fromkeys(GATHERED_SUMS, "rgba32f")))
     defines = {"BUNDLES": _BUNDLES} | ({"TINTED": 1} if shot.scene.layout.has_see_through else {})
 
+    probes = _Probes(bench, shot, hull)
+    yield 0.5 / len(patches.directions)
+
     rounds = [(band, first) for band in bands for first in range(0, len(patches.directions), _BUNDLES)]
     for done, ((depth_range, receivers), first) in enumerate(rounds, 1):
         directions, solid_angles, radiances = (column[first : first + _BUNDLES] for column in patches)
@@ -83,7 +87,7 @@ def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float,
         for index, direction in enumerate(directions):
             # Turning each map keeps their texels' edges from lining up.
             bundle = parallel_view(hull, -direction, side, receivers, roll=first + index)
-            _draw_bundle(bench, shadows, shot, bundle, maps, 2 * index)
+            _draw_bundle(bench, shadows, shot, bundle, maps, 2 * index, probes.bind(first + index, bundle))
             matrices[index] = bundle.map_from(view.eye).T
         bench.look_through(sight)
         bind_all(seen, "seen", _SEEN)
@@ -107,7 +111,32 @@ def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float,
     return Occlusion((("GATHERED", 1),), bench.cover(result, bench.screen_program("gathered.frag")), names)
 
 
-def _draw_bundle(bench: Workbench, shadows: Shadows, shot: Shot, view: View, maps: LayeredTarget, layer: int) -> None:
+class _Probes:
+    """What shaders/lib/probe.glsl reads."""
+
+    def __init__(self, bench: Workbench, shot: Shot, hull: Hull) -> None:
+        directions, solid_angles, radiances = patches_of(shot.lighting, _PROBES)
+        powers = solid_angles * (radiances.sum(axis=1) if radiances.any() else 1)
+        # Every bundle gets one from each half of the sky's power, so a sun is drawn once and asked often.
+        self._picks = np.searchsorted(np.cumsum(powers), (np.arange(2 * _PROBES) + 0.5) / (2 * _PROBES) * powers.sum())
+        self._views = {int(pick): parallel_view(hull, -directions[pick], _PROBE_SIDE) for pick in self._picks}
+        self._maps = LayeredTarget(bench.context, _PROBE_SIDE, len(directions), {"blocker": "r32f"})
+        for layer, view in self._views.items():
+            draw_blockers(bench, shot, view, self._maps, layer, with_tints=False)
+
+    def bind(self, bundle_number: int, bundle: View) -> dict[str, Any]:
+        self._maps.bind_as_texture("blocker", SLOTS["probe_maps"])
+        # The steps are odd, and so reach every pick, and unlike those between the bundles' directions.
+        layers = self._picks[[bundle_number * 13 % _PROBES, _PROBES + bundle_number * 7 % _PROBES]].tolist()
+        return {
+            "probe_from_relative": [self._views[layer].map_from(bundle.eye).T for layer in layers],
+            "probe_directions": [(*-self._views[layer].forward, layer) for layer in layers],
+        }
+
+
+def _draw_bundle(
+    bench: Workbench, shadows: Shadows, shot: Shot, view: View, maps: LayeredTarget, layer: int, probes: dict[str, Any]
+) -> None:
     """The faces that are turned away from the light, and then over their depths, those that face it."""
     sight, outputs = shot.seen_from(view, all_sides=True, with_hidden_backs=True), maps.layout[2]
     bench.look_through(sight)
@@ -116,7 +145,7 @@ def _draw_bundle(bench: Workbench, shadows: Shadows, shot: Shot, view: View, map
         maps.select(layer + offset)
         bench.clear(maps, NOTHING_BLOCKS, depth=None if offset else 0.0)
         draws = [draw for draw in faces_of(sight.draw_list.solid) if draw.faces == faces]
-        bench.draw(sight, draws, "solid", outputs, lit_defines=shadows.defines)
+        bench.draw(sight, draws, "solid", outputs, lit_defines=shadows.defines, **probes)
     bench.draw(sight, faces_of(sight.draw_list.see_through), "tint", outputs)
 
 

@@ -14,7 +14,7 @@ from renderer.pipeline.workbench import Workbench
 
 NOTHING_BLOCKS = {"blocker": (1e30, 1, 1, 1)}
 _MOST_MAPS = 6 * MOST_CASTERS
-_SIDES = (256, 512, 1024, 2048, 4096)
+_SIDES = (256, 512, 768, 1024, 1536, 2048, 3072, 4096)
 _MOST_BYTES = 2**28
 
 
@@ -62,7 +62,8 @@ class Shadows:
         for first, views in zip(self._firsts, self._views, strict=False):
             for layer, view in enumerate(views, first):
                 if layer not in self._drawn or not self._drawn[layer].is_same(view):
-                    self._draw(shot, self._maps, layer, view)
+                    draw_blockers(self._bench, shot, view, self._maps, layer)
+                    self._drawn[layer] = view
         self.defines = (("SEVERAL_MAPS", 1),) if several or len(casters) > 1 else ()
 
     def bind(self, shot: Shot, view: View) -> None:
@@ -78,14 +79,17 @@ class Shadows:
         self._block.write(block)
         self._maps.bind_as_texture("blocker", SLOTS["shadow_maps"])
 
-    def _draw(self, shot: Shot, maps: LayeredTarget, layer: int, view: View) -> None:
-        sight = shot.seen_from(view, all_sides=True)
-        maps.select(layer)
-        self._bench.clear(maps, NOTHING_BLOCKS)
-        self._bench.look_through(sight)
-        self._bench.draw(sight, faces_of(sight.draw_list.solid), "solid", ["blocker"])
-        self._bench.draw(sight, faces_of(sight.draw_list.see_through), "tint", ["blocker"])
-        self._drawn[layer] = view
+
+def draw_blockers(
+    bench: Workbench, shot: Shot, view: View, maps: LayeredTarget, layer: int, with_tints: bool = True
+) -> None:
+    sight = shot.seen_from(view, all_sides=True)
+    maps.select(layer)
+    bench.clear(maps, NOTHING_BLOCKS)
+    bench.look_through(sight)
+    bench.draw(sight, faces_of(sight.draw_list.solid), "solid", ["blocker"])
+    if with_tints:
+        bench.draw(sight, faces_of(sight.draw_list.see_through), "tint", ["blocker"])
 
 
 def _side(sight: Sight, layers: int) -> int:

@@ -67,4 +67,4 @@ def _coarse_radiance(environment: Environment | None) -> Array:
     if environment is None:
         return np.zeros((_ROWS, 2 * _ROWS, 3))
     radiance = asset("studio") if environment.radiance is None else environment.radiance
-    return resample_by_area(radiance, (2 * _ROWS, _ROWS)).astype(float) * environment.intensity
+    return np.asarray(resample_by_area(radiance, (2 * _ROWS, _ROWS)).astype(float) * environment.intensity)

@@ -16,7 +16,7 @@ _SAMPLERS = (
     *("behind_light", "behind_depth", "glass_exits"),
     *("shadow_maps", "ground_map", "outline"),
     *("seen_depth", "seen_normal", "seen_facet", "screen_occlusion"),
-    *("bundle_blocker", "bundle_bounce", "bundle_glow"),
+    *("bundle_blocker", "bundle_bounce", "bundle_glow", "probe_maps"),
     *(f"sum_{name}" for name in GATHERED_SUMS),
     *("diffuse_shares", "diffuse_bounces", "specular_bounces"),
 )

@@ -15,9 +15,9 @@ _MOST_LAYERS = 32
 """Any more are blended in the order of their nodes' depths."""
 _DEEPEST_GLASS = 3
 """Glass is seen through this many other panes. Behind those, it shows only the solid surfaces."""
+_EVEN_HALVINGS = 2**6
 _MOST_PICTURES = 8
 """Of what is behind glass, in one view. Glass that is also blended would need one for each layer of each layer."""
-_VEIL: dict[str, Format] = {"color": "rgba16f", "hdr": "rgba32f"}
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Peeler:
         bench, size, draws = self.bench, self.stage.size, self.sight.draw_list.see_through
         glass = [draw for draw in draws if draw.batch.look.is_glass]
         blended = [draw for draw in draws if not draw.batch.look.is_glass]
-        formats = {name: _VEIL[name] for name in colors}
+        formats: dict[str, Format] = dict.fromkeys(colors, "rgba32f")  # Half floats drift over many faint layers.
         veil = bench.clear(bench.target(("veil", level), size, formats, self.samples))
         peels = [bench.target(("peel", level, turn), size, {}, self.samples, depth=True) for turn in (0, 1)]
         last = behind or bench.clear(peels[1], depth=1.0).depth
@@ -103,7 +103,10 @@ class Peeler:
         self._bind_depths(self.stage.depth)
         if veil is not None:
             bind_all(veil, "veil", ["hdr"])
-        picture = self.bench.target("behind", self.stage.size, {"light": "rgba32f", "depth": "rg32f"})
+        # A mipmap of an odd size would shift the picture.
+        width, height = (-(-length // _EVEN_HALVINGS) * _EVEN_HALVINGS for length in self.stage.size)
+        make = partial(Target, self.bench.context, (width, height), {"light": "rgba32f", "depth": "rg32f"})
+        picture = self.bench.kept(self.stage.size, "behind", make)
         self.bench.cover(picture, self.backdrop_program("behind.frag", defines | {"SAMPLES": self.samples}))
         picture.smooth(mipmaps=True)
         bind_all(picture, "behind", ["light", "depth"])

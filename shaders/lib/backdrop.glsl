@@ -1,4 +1,4 @@
-// What is behind the scene at this pixel.
+// What is behind the scene at a pixel.
 
 #include "lib/environment.glsl"
 #include "lib/view.glsl"
@@ -8,10 +8,10 @@ uniform vec4 background_color;
 uniform float background_blur;
 
 // Linear, with straight alpha.
-vec4 background() {
-    vec3 direction = normalize(pixel_ray(gl_FragCoord.xy));
+vec4 background(vec2 pixel) {
+    vec3 direction = normalize(pixel_ray(pixel));
 #if defined(IMAGE_BACKGROUND)
-    return texelFetch(backdrop, ivec2(gl_FragCoord.xy), 0);
+    return texelFetch(backdrop, ivec2(pixel), 0);
 #elif defined(BLURRED_BACKGROUND)
     return vec4(blurred_environment(direction, background_blur), 1.0);
 #elif defined(ENVIRONMENT_BACKGROUND)

@@ -10,6 +10,10 @@ uniform sampler2D behind_light;
 uniform sampler2D behind_depth;
 uniform sampler2D glass_exits;  // The outward normal and the depth of the nearest back face of a volume.
 
+vec4 look_behind(sampler2D picture, vec2 place, float level) {
+    return textureLod(picture, place * viewport.xy / vec2(textureSize(picture, 0)), level);
+}
+
 struct Ray {
     vec3 start;
     vec3 direction;
@@ -46,8 +50,8 @@ Ray through_volume(Surface surface, vec3 position, vec3 v, float ior) {
 
 // The depth of the solid things about a place. Wider and wider means stand in where there are none.
 float depth_behind(vec2 place, float level) {
-    vec2 sum = textureLod(behind_depth, place, level).rg + 0.05 * textureLod(behind_depth, place, level + 3.0).rg;
-    sum += 1e-3 * textureLod(behind_depth, place, 20.0).rg + 1e-9 * vec2(viewport.w, 1.0);
+    vec2 sum = look_behind(behind_depth, place, level).rg + 0.05 * look_behind(behind_depth, place, level + 3.0).rg;
+    sum += 1e-3 * look_behind(behind_depth, place, 20.0).rg + 1e-9 * vec2(viewport.w, 1.0);
     return sum.x / sum.y;
 }
 
@@ -65,13 +69,14 @@ vec4 picture_along(Ray ray, float alpha) {
     vec4 sum = vec4(0.0);
     for (int i = 0; i < TAPS; i++) {
         // GGX's slopes, each read from the level at which a texel is as large as its share of them.
-        vec3 point = sunflower(i, TAPS);
+        vec3 point = sunflower(i / 2, TAPS / 2);
+        point.xy *= i % 2 == 0 ? 1.0 : -1.0;  // In pairs, so that the blur moves nothing.
         float slope2 = point.z / (1.0 - 0.98 * point.z), width = radius * (1.0 + slope2) * sqrt(PI / float(TAPS));
-        sum += textureLod(behind_light, place + point.xy * sqrt(slope2) * radius / viewport.xy, log2(max(width, shrinking)));
+        sum += look_behind(behind_light, place + point.xy * sqrt(slope2) * radius / viewport.xy, log2(max(width, shrinking)));
     }
     return sum / float(TAPS);
 #else
-    return textureLod(behind_light, place, log2(max(shrinking, 1.0)));
+    return look_behind(behind_light, place, log2(max(shrinking, 1.0)));
 #endif
 }
 

@@ -15,11 +15,11 @@ vec2 ground_from_map(vec2 place) {
     return squeezed / (1.0 - abs(squeezed));
 }
 
-// The share of the floor's light that is blocked, where this pixel's ray meets it from above.
-float ground_shadow() {
+// The share of the floor's light that is blocked, where a pixel's ray meets it from above.
+float ground_shadow(vec2 pixel) {
 #ifdef GROUND_SHADOW
-    vec3 start = (ground_from_relative * vec4(pixel_point(gl_FragCoord.xy, 0.0), 1.0)).xyz;
-    vec3 ray = mat3(ground_from_relative) * pixel_ray(gl_FragCoord.xy);
+    vec3 start = (ground_from_relative * vec4(pixel_point(pixel, 0.0), 1.0)).xyz;
+    vec3 ray = mat3(ground_from_relative) * pixel_ray(pixel);
     if (ray.z >= 0.0 || start.z < 0.0) return 0.0;
     return clamp(textureLod(ground_map, map_from_ground(start.xy - ray.xy * (start.z / ray.z)), 0.0).r, 0.0, 1.0);
 #else

@@ -34,5 +34,5 @@ layout(location = OUT_BLOCKER) out vec4 out_blocker;  // The depth, and the tint
 #endif
 #ifdef OUT_BOUNCE
 layout(location = OUT_BOUNCE) out vec4 out_bounce;  // What it would reflect of open surroundings, and its albedo.
-layout(location = OUT_GLOW) out vec4 out_glow;      // What it emits, and what it reflects of the lights.
+layout(location = OUT_GLOW) out vec4 out_glow;      // What it emits or reflects of the lights, and its probe.
 #endif

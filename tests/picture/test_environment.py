@@ -122,7 +122,7 @@ def test_a_blurred_backdrop_loses_contrast_and_keeps_its_mean():
     stripes = rd.Environment(equirectangular(lambda way: np.repeat(np.sin(24 * way[..., 1:2]) > 0, 3, axis=-1) * 1.0))
     sharp, blurred = (
         rd.render(
-            scene_of(rd.box(0.1), environment=stripes), rd.Camera.look_at((0, 0, 5), yfov=60), size=SIZE,
+            scene_of(rd.box(), environment=stripes), rd.Camera.look_at((0, 0, 5), yfov=60), size=SIZE,
             background="environment", background_blur=blur, outputs="hdr",
         ).hdr[:, 0, 0]
         for blur in (0, 0.6)

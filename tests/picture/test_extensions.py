@@ -12,14 +12,14 @@ from tests.picture.props import CARD_UVS, MIDDLE, TOWARDS, card, head_on, light_
 from tests.picture.reference import unit
 
 FURNACE = rd.Environment(np.ones((8, 16, 3)))
-BALL = rd.sphere(13, 48)
+BALL = rd.sphere(9, 48)
 LOSSLESS = {
     "ior": {"ior": 2.4},
     "no specular": {"specular": 0},
     "clearcoat": {"clearcoat": 1, "clearcoat_roughness": 0.4},
     "sheen": {"sheen_color": "white", "sheen_roughness": 0.5},
     "thin glass": {"transmission": 1},
-    "solid glass": {"transmission": 0.8, "thickness": 26, "dispersion": 2},
+    "solid glass": {"transmission": 0.8, "thickness": 18, "dispersion": 2},
     "diffuse transmission": {"diffuse_transmission": 0.5},
     "anisotropy": {"anisotropy": 0.8, "metallic": 1},
 }
@@ -89,7 +89,7 @@ def test_a_clearcoat_has_a_normal_map_of_its_own():
 
 def test_sheen_takes_its_colour_and_is_strongest_at_the_rim():
     material = rd.Material("black", specular=0, sheen_color=(1.0, 0.5, 0.0), sheen_roughness=0.4)
-    row = head_on(scene_of(BALL.with_material(material), environment=FURNACE)).hdr[MIDDLE[0], MIDDLE[1] :][:13, :3]
+    row = head_on(scene_of(BALL.with_material(material), environment=FURNACE)).hdr[MIDDLE[0], MIDDLE[1] :][:9, :3]
     assert_light(row / row[:, :1], linear((1, 0.5, 0)))
     assert (np.diff(row[:, 0]) > 0).all()
 

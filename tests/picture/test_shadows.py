@@ -46,7 +46,7 @@ def reach_under_roof(light):
     return (np.abs(crossing[..., :2] - ROOF_MIDDLE) - ROOF_SIZE / 2).max(axis=-1)
 
 
-@pytest.mark.parametrize("softness", [0, 1])
+@pytest.mark.parametrize("softness", [0, 0.3])
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-5, 0), (1e5, 0), (1, 4e6)], ids=["1", "tiny", "huge", "far"])
 @pytest.mark.parametrize("kind", LIGHTS)
 def test_a_shadow_falls_where_rays_say_and_nowhere_else(kind, scale, offset, softness):
@@ -70,7 +70,7 @@ def test_a_point_light_casts_shadows_every_way(way):
 @pytest.mark.parametrize("softness", [0, 1, 10])
 @pytest.mark.parametrize("segments", [12, 96])
 def test_a_ball_does_not_shadow_its_lit_side(segments, softness):
-    ball, way = rd.sphere(13, segments, material=MATT), (1, -0.4, -0.3)
+    ball, way = rd.sphere(9, segments, material=MATT), (1, -0.4, -0.3)
     shadowed, plain = (
         head_on(scene_of(ball, rd.DirectionalLight(way, np.pi, shadows=on, softness=softness))).hdr
         for on in (True, False)
@@ -144,10 +144,11 @@ def test_shadows_are_drawn_once_for_all_views_and_follow_every_edit():
     ]
     scene, cameras = build(), [rd.Camera.look_at((x, 0, 40)) for x in (-5, 0, 5)]
     with rd.Renderer() as renderer:
-        renderer.render_views(scene, cameras, size=(45, 29))
-        before = renderer.counters.draws
-        renderer.render_views(scene, cameras, size=(45, 29))
-        assert renderer.counters.draws - before <= 3 * 3
+        totals = []
+        for drawn in (scene_of(card(MATT), roof(rd.Material())), scene, scene):
+            renderer.render_views(drawn, cameras, size=(45, 29))
+            totals.append(renderer.counters.draws)
+        assert totals[2] - totals[1] == totals[0] < totals[1] - totals[0]
         for count, edit in enumerate(edits, 1):
             edit(scene)
             rebuilt = build()
