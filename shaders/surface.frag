@@ -111,6 +111,11 @@ void write_data(Surface surface, float depth) {
 #elif defined(OUT_TRIANGLE)
     out_triangle = first_element + gl_PrimitiveID;
 #endif
+#if defined(OUT_UV) && defined(FIRST_UV_SET)
+    out_uv = v_uv[0];
+#elif defined(OUT_UV)
+    out_uv = vec2(0.0);
+#endif
 #ifdef OUT_FACET
     out_facet = vec4(surface.facet, surface.roughness);
 #endif

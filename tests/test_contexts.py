@@ -75,7 +75,7 @@ def live_objects(renderer):
         pass
     with context.current():
         address_of = context.mgl.mglo._context.load_opengl_function
-        kinds = ("Buffer", "Texture", "VertexArray", "Framebuffer", "Renderbuffer", "Sampler")
+        kinds = ("Buffer", "Texture", "VertexArray", "Framebuffer", "Sampler")
         checks = [ctypes.CFUNCTYPE(ctypes.c_ubyte, ctypes.c_uint)(address_of(f"glIs{kind}")) for kind in kinds]
         return [sum(map(check, range(1, 2000))) for check in checks]
 

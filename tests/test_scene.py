@@ -127,7 +127,7 @@ def own_ancestor(scene):
             "Transpose",
         ),
         (lambda _: rd.Camera.from_opencv(np.eye(3) * 2, np.eye(4), (4, 4)), "K must be"),
-        (lambda _: rd.Camera.from_opencv(np.eye(3), np.eye(4), (4, 4), [0.1, 0, 0, 0]), "distortion"),
+        (lambda _: rd.Camera.from_opencv(np.eye(3), np.eye(4), (4, 4), [0.1, 0, 0]), "distortion"),
         (lambda scene: rd.render(scene, sample=1), "Did you mean 'samples'"),
         (lambda scene: rd.render(scene, size=640), "size must be"),
         (lambda scene: rd.render(scene, rd.Camera.orbit(scene)), "render_views"),

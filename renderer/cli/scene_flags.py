@@ -23,6 +23,7 @@ _FLAG_FORMS: dict[str, dict[str, Any]] = {
     "outputs": {"type": lambda text: [name.strip() for name in text.split(",")], "metavar": "A,B"},
     "samples": {"type": int, "metavar": "N"},
     "exposure": {"type": float, "metavar": "X"},
+    "ground_height": {"type": float, "metavar": "H"},
     "background_blur": {"type": float, "metavar": "X"},
     "ambient_occlusion": _SWITCH,
     "ground_shadow": _SWITCH,

@@ -58,6 +58,26 @@ class _Rendered:
         """int32 (H, W): as `triangle`, but the number of the file's polygon that the triangle was cut from."""
         return self._output("face")
 
+    @property
+    def uv(self) -> Array:
+        """float32 (H, W, 2): the first UV set, and 0 where there is nothing or the mesh has none."""
+        return self._output("uv")
+
+    @property
+    def position(self) -> Array:
+        """float64 (H, W, 3): the world point, and 0 where there is nothing."""
+        return self._output("position")
+
+    @property
+    def barycentric(self) -> Array:
+        """float32 (H, W, 3): the weights of `triangle`'s corners, and 0 where there is nothing."""
+        return self._output("barycentric")
+
+    @property
+    def flow(self) -> Array:
+        """float32 (H, W, 2): pixels right and down to the same point in the next view. NaN where it has no place."""
+        return self._output("flow")
+
     def _output(self, name: str) -> Array:
         if name not in self.outputs:
             raise MissingOutputError(not_rendered(name, self.outputs))

@@ -47,7 +47,8 @@ def _exr_channels(outputs: Outputs) -> dict[str, Array]:
             layer = "color." if name == "color" and "hdr" in outputs else ""
             channels |= {layer + letter: plane for letter, plane in zip("RGBA", _premultiplied(values), strict=True)}
         elif values.ndim == 3:
-            channels |= {f"{name}.{'XYZ'[axis]}": values[..., axis] for axis in range(values.shape[2])}
+            planes = np.moveaxis(values.astype(np.float32, copy=False), -1, 0)  # EXR has no doubles.
+            channels |= {f"{name}.{axis}": plane for axis, plane in zip("XYZ", planes, strict=False)}
         else:
             # EXR's only integer type is unsigned, so a negative id keeps its bits and reads back through int32.
             channels["Z" if name == "depth" else name] = values.view(np.uint32) if values.dtype.kind == "i" else values

@@ -42,6 +42,25 @@ def _instance(ids: Array) -> Array:
     return _picture(wheel * brightness[..., None], ids != 0)
 
 
+def _stretched(values: Array) -> Array:
+    """Each axis over its own range in this frame."""
+    covered = np.asarray(values.any(axis=-1))
+    lowest, span = (values[covered].min(axis=0), np.ptp(values[covered], axis=0)) if covered.any() else (0, 0)
+    return _picture((values - lowest) / np.where(span, span, 1), covered)
+
+
+def _uv(uv: Array) -> Array:
+    return _picture(np.dstack([uv % 1, np.zeros(uv.shape[:2])]), np.asarray(uv.any(axis=-1)))
+
+
+def _flow(flow: Array) -> Array:
+    """The direction as a hue, which fades to white for the slowest points."""
+    right, down = np.moveaxis(np.nan_to_num(flow), -1, 0)
+    speed = np.hypot(right, down)
+    wheel = 0.5 + 0.5 * np.cos(np.arctan2(down, right)[..., None] - 2 * np.pi * np.arange(3) / 3)
+    return _picture(1 - (1 - wheel) * (speed / (speed.max() or 1))[..., None], np.ones(speed.shape))
+
+
 PREVIEWS: dict[str, Callable[[Array], Array]] = {
     "color": np.asarray,
     "hdr": _hdr,
@@ -49,6 +68,10 @@ PREVIEWS: dict[str, Callable[[Array], Array]] = {
     "normal": _normal,
     "instance": _instance,
     "triangle": lambda numbers: _instance(numbers + 1),
+    "uv": _uv,
+    "position": _stretched,
+    "barycentric": lambda weights: _picture(weights, np.asarray(weights.any(axis=-1))),
+    "flow": _flow,
     "face": lambda numbers: _instance(numbers + 1),
 }
 """From one view of an output to uint8 (H, W, 4)."""

@@ -32,7 +32,7 @@ class Backdrop:
             if self._blur:
                 self.defines["BLURRED_BACKGROUND"] = 1
         else:
-            self._texture = ImageTexture(context, _covering(background, size), srgb=True, mipmaps=False)
+            self._texture = ImageTexture(context, covering(background, size), srgb=True, mipmaps=False)
             self.defines = {"IMAGE_BACKGROUND": 1}
 
     def bind(self, program: Program) -> None:
@@ -43,7 +43,7 @@ class Backdrop:
             self._texture.bind(SLOTS["backdrop"])
 
 
-def _covering(pixels: Array, size: Size) -> Array:
+def covering(pixels: Array, size: Size) -> Array:
     """The image at the frame's size: as it is, or else scaled to cover the frame and cropped about its middle."""
     if pixels.shape[1::-1] == size:
         return pixels

@@ -62,7 +62,9 @@ class SurfaceDrawer:
                 program.set("extension_record", np.frombuffer(look.extensions.record, np.float32))
             for name, value in uniforms.items():
                 program.set(name, value)
-            margin = self._size_marks(program, view, look.corners, look.mark_size) if look.mark_size else 0
+            margin = (
+                self._size_marks(program, view, look.corners, look.mark_size * view.mark_scale) if look.mark_size else 0
+            )
             is_exact = batch.is_coarse and kind.samples == 1 and self._context.is_software
             slope_bias = is_back * (_COARSE_BACK_FACE_PIXELS if is_exact else _BACK_FACE_PIXELS)
             program.set("depth_bias", self._back_face_bias(sight) if is_back else _NO_BIAS)

@@ -34,17 +34,17 @@ class Ground:
         self._origin, self._axes = np.zeros(3), np.eye(3)
 
     def prepare(self, shot: Shot) -> None:
-        if self._stamp == (stamp := shot.shadow_stamp):
+        if self._stamp == (stamp := (shot.shadow_stamp, shot.ground_height)):
             return
         bench, self._stamp = self._bench, stamp
         bench.clear(self._map)
-        if not shot.scene.poses.is_shown.any():
+        if shot.ground_height is None:
             return
         hull, up = Hull(shot.scene.poses), shot.lighting.up
         axes = upright_basis(up).T[[2, 0, 1]]
         lowest, highest = hull.span(axes, hull.centre)
         middle = (lowest + highest) / 2
-        self._origin = hull.centre + (middle[0], middle[1], lowest[2]) @ axes
+        self._origin = hull.centre + (middle[0], middle[1], shot.ground_height - hull.centre @ up) @ axes
         self._axes = axes / np.array([*np.maximum(highest - middle, hull.radius / 4)[:2], hull.radius])[:, None]
         lights = list(self._lights(shot, hull))
         total = sum(irradiance for _, irradiance, _ in lights)

@@ -67,7 +67,9 @@ class Batch:
 class Layout:
     """The batches of one state of a scene's structure, and a column for each fact about their items."""
 
-    def __init__(self, table: NodeTable, restless: frozenset[Geometry] = frozenset()) -> None:
+    def __init__(self, table: NodeTable, restless: frozenset[Geometry] = frozenset(), with_uvs: bool = False) -> None:
+        self.with_uvs = with_uvs
+        """Whether the first UV set is drawn with, even where no texture reads it."""
         self.structure_revision = table.structure_revision
         self.restless = restless
         """Geometry that has been edited. It is never merged, so that the next edit uploads it alone."""
@@ -75,7 +77,7 @@ class Layout:
         self._extremes, self._posed_materials = table.material_extremes, table.posed_materials
         self.geometries = list(table.rows_of_geometries())
         self.pieces_of_geometry = [
-            _pieces_of(table, geometry, index, rows)
+            self._pieces_of(table, geometry, index, rows)
             for index, (geometry, rows) in enumerate(table.rows_of_geometries().items())
         ]
         self.batches = _batches(table, [piece for pieces in self.pieces_of_geometry for piece in pieces], restless)
@@ -132,10 +134,10 @@ class Layout:
         if (
             not is_alike
             or len(restless) > len(self.restless)
-            or any(p.look != lasting_look(table, p.geometry, p.material) for p in (self._pieces[i] for i in repainted))
+            or any(p.look != self._look_of(table, p.geometry, p.material) for p in (self._pieces[i] for i in repainted))
             or not all(self._has_same_pieces(table, index) for index in edited)
         ):
-            return Layout(table, restless.intersection(table.contents) if restless else restless), []
+            return Layout(table, restless.intersection(table.contents) if restless else restless, self.with_uvs), []
         self._latest_edit, self._geometry_revisions, self._material_revisions = (
             latest_edit,
             revisions,
@@ -150,6 +152,21 @@ class Layout:
         if repainted or is_replayed:
             self._repaint(table, repainted)
         return self, edited
+
+    def _look_of(self, table: NodeTable, geometry: Geometry, material: Material) -> Look:
+        look = lasting_look(table, geometry, material)
+        is_wanted = self.with_uvs and geometry.attribute("uv0") is not None
+        return look._replace(uv_sets=look.uv_sets | {0}) if is_wanted else look
+
+    def _pieces_of(self, table: NodeTable, geometry: Geometry, index: int, rows: list[int]) -> list[Piece]:
+        scale = 2 if isinstance(geometry, Lines) else 1
+        return [
+            Piece(
+                geometry, index, each, self._look_of(table, geometry, each), scale * start, scale * (stop - start), rows
+            )
+            for start, stop, each in geometry.parts
+            if stop > start
+        ]
 
     def _materials(self, table: NodeTable) -> list[Material]:
         materials = [piece.material for piece in self._pieces]
@@ -175,7 +192,7 @@ class Layout:
 
     def _has_same_pieces(self, table: NodeTable, index: int) -> bool:
         old = self.pieces_of_geometry[index]
-        new = _pieces_of(table, self.geometries[index], index, [])
+        new = self._pieces_of(table, self.geometries[index], index, [])
         return [(p.material, p.look, p.start, p.count) for p in old] == [
             (p.material, p.look, p.start, p.count) for p in new
         ]
@@ -194,15 +211,6 @@ def _changed(now: list[int], before: list[int]) -> list[int]:
         if now == before
         else [index for index, pair in enumerate(zip(now, before, strict=True)) if pair[0] != pair[1]]
     )
-
-
-def _pieces_of(table: NodeTable, geometry: Geometry, index: int, rows: list[int]) -> list[Piece]:
-    scale = 2 if isinstance(geometry, Lines) else 1
-    return [
-        Piece(geometry, index, each, lasting_look(table, geometry, each), scale * start, scale * (stop - start), rows)
-        for start, stop, each in geometry.parts
-        if stop > start
-    ]
 
 
 def _has_own_uniforms(table: NodeTable, piece: Piece) -> bool:

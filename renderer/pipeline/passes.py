@@ -28,6 +28,7 @@ _FORMATS: dict[str, Format] = {
     "normal": "rgba32f",
     "instance": "r32i",
     "triangle": "r32i",
+    "uv": "rg32f",
 }
 _NO_TRIANGLE = {"triangle": (-1, 0, 0, 0)}
 _BEST_PASSES = 16

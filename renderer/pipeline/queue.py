@@ -52,7 +52,7 @@ class Reach(NamedTuple):
 
 
 def reach_of(layout: Layout, poses: Poses, view: View) -> Reach:
-    planes = view.planes(margin=layout.largest_mark / 2 + 1)
+    planes = view.planes(margin=layout.largest_mark * view.mark_scale / 2 + 1)
     middles = planes[:, :3] @ (poses.centres - view.eye[:, None]) + planes[:, 3:]
     radii = np.abs(planes[:, :3]) @ poses.extents
     highest = middles + radii

@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -13,18 +13,19 @@ from renderer.gpu.context import Context, Counters, open_context
 from renderer.gpu.state import StateTracker
 from renderer.maths.arrays import Array, Size
 from renderer.pipeline.backdrop import Backdrop
+from renderer.pipeline.distorted import OVERSAMPLING, draw_distorted
 from renderer.pipeline.emptiness import explain_empty
 from renderer.pipeline.environment import ResidentEnvironment
+from renderer.pipeline.labels import Elements, Next, derive_labels
 from renderer.pipeline.lighting import lighting_of
 from renderer.pipeline.passes import Passes, Step
-from renderer.pipeline.progress import Progress, reporting
+from renderer.pipeline.progress import Progress, Report, reporting
 from renderer.pipeline.residency import ResidentScene
-from renderer.pipeline.settings import Settings
+from renderer.pipeline.settings import DERIVED_OUTPUTS, Settings
 from renderer.pipeline.shared import Shared
 from renderer.pipeline.shot import Shot
 from renderer.pipeline.view import View
 from renderer.scene.camera import DEFAULT_SIZE, Camera
-from renderer.scene.geometry import Mesh
 from renderer.scene.graph import Lineage, Scene
 
 _ARRAYS: dict[str, tuple[tuple[int, ...], type]] = {
@@ -34,6 +35,7 @@ _ARRAYS: dict[str, tuple[tuple[int, ...], type]] = {
     "normal": ((3,), np.float32),
     "instance": ((), np.int32),
     "triangle": ((), np.int32),
+    "uv": ((2,), np.float32),
 }
 _of_this_thread = threading.local()
 
@@ -90,22 +92,42 @@ class Renderer:
         self._environments.clear()
         self._last_shot = None
 
-    def render(self, scene: Any, camera: Camera | None = None, *, progress: Progress = None, **settings: Any) -> Frame:
-        """One view of a Scene, or of anything that `Scene.add` takes. With no camera, the scene is framed."""
+    def render(
+        self,
+        scene: Any,
+        camera: Camera | None = None,
+        *,
+        next_camera: Camera | None = None,
+        next_scene: Scene | None = None,
+        progress: Progress = None,
+        **settings: Any,
+    ) -> Frame:
+        """One view of a Scene, or of anything that `Scene.add` takes. With no camera, the scene is framed.
+
+        The `flow` output leads to `next_camera` and `next_scene`, each of which is by default this one.
+        """
         scene, checked = self._posed(scene, settings)
         if camera is None:
             size = _frame_size([], checked)
             camera = scene.table.derived("default camera", (scene.revision, size), lambda: Camera.frame(scene, size))
-        return self._render(scene, [camera], checked, progress)[0]
+        next_cameras = None if next_camera is None else [next_camera]
+        return self._render(scene, [camera], checked, progress, next_cameras, next_scene)[0]
 
     def render_views(
-        self, scene: Any, cameras: Iterable[Camera], *, progress: Progress = None, **settings: Any
+        self,
+        scene: Any,
+        cameras: Iterable[Camera],
+        *,
+        next_cameras: Iterable[Camera] | None = None,
+        next_scene: Scene | None = None,
+        progress: Progress = None,
+        **settings: Any,
     ) -> Frames:
         """Many views of one size, as arrays with a leading axis of views."""
         if not isinstance(cameras, Iterable) or not (cameras := list(cameras)):
             raise InputError("cameras must be a list of at least one Camera")
         scene, checked = self._posed(scene, settings)
-        return self._render(scene, cameras, checked, progress)
+        return self._render(scene, cameras, checked, progress, next_cameras, next_scene)
 
     def steps(self, scene: Any, camera: Camera, guides: Scene | None = None, **settings: Any) -> Iterator[Step]:
         """Draw one view a little at a time, and leave it on the device. The scene must not change meanwhile.
@@ -114,6 +136,8 @@ class Renderer:
         """
         scene, checked = self._posed(scene, settings)
         size = self._checked_size([camera], checked)
+        if camera.distortion is not None:
+            raise InputError("a camera with lens distortion cannot be drawn in steps")
         with self._context.current():
             steps = self._passes.draw_view(self._prepare(scene, size, checked, guides), View(camera, size), lane=0)
         while True:
@@ -139,27 +163,70 @@ class Renderer:
             raise InputError(f"size {width}x{height} is over this device's limit of {self._context.max_size} a side")
         return size
 
-    def _render(self, scene: Scene, cameras: list[Camera], settings: Settings, progress: Progress) -> Frames:
-        width, height = size = self._checked_size(cameras, settings)
-        arrays: dict[str, Array] = {
-            name: np.empty((len(cameras), height, width, *_ARRAYS[name][0]), _ARRAYS[name][1])
-            for name in settings.drawn_outputs
-        }
-        views = [View(camera, size) for camera in cameras]
-        with self._context.current(), reporting(progress, is_slow=settings.is_best) as report:
-            shot = self._prepare(scene, size, settings)
-            is_empty = self._draw_and_read(shot, views, arrays, report)
+    def _render(
+        self,
+        scene: Scene,
+        cameras: list[Camera],
+        settings: Settings,
+        progress: Progress,
+        next_cameras: Iterable[Camera] | None,
+        next_scene: Scene | None,
+    ) -> Frames:
+        size, elements = self._checked_size(cameras, settings), Elements(scene)
+        nexts = _nexts(scene, cameras, settings, next_cameras, next_scene)
+        with reporting(progress, is_slow=settings.is_best) as report:
+            if any(camera.distortion for camera in cameras):
+                arrays, is_empty = self._draw_each(elements, cameras, size, settings, report)
+            else:
+                arrays, is_empty = self._draw(scene, [View(camera, size) for camera in cameras], settings, report)
         if any(is_empty):
-            first = is_empty.index(True)
+            first, resident = is_empty.index(True), self._resident(scene)
             which = (
                 "The frame is empty"
-                if len(views) == 1
-                else f"{sum(is_empty)} of {len(views)} views are empty. In view {first}"
+                if len(cameras) == 1
+                else f"{sum(is_empty)} of {len(cameras)} views are empty. In view {first}"
             )
-            warn(f"{which}: {explain_empty(shot.scene.layout, shot.scene.poses, views[first])}")
-        if "face" in settings.outputs:
-            arrays["face"] = _source_faces(scene, arrays["instance"], arrays["triangle"])
+            warn(f"{which}: {explain_empty(resident.layout, resident.poses, View(cameras[first], size))}")
+        if derived := DERIVED_OUTPUTS.keys() & settings.outputs:
+            views = zip(Frames(arrays, cameras), nexts, strict=True)
+            arrays |= _stacked([derive_labels(elements, one.camera, one.outputs, derived, to) for one, to in views])
         return Frames({name: arrays[name] for name in settings.outputs}, cameras)
+
+    def _draw(
+        self, scene: Scene, views: list[View], settings: Settings, report: Report | None
+    ) -> tuple[dict[str, Array], list[bool]]:
+        """The drawn outputs, and whether each view is empty."""
+        width, height = size = views[0].size
+        arrays: dict[str, Array] = {
+            name: np.empty((len(views), height, width, *_ARRAYS[name][0]), _ARRAYS[name][1])
+            for name in settings.drawn_outputs
+        }
+        with self._context.current():
+            return arrays, self._draw_and_read(self._prepare(scene, size, settings), views, arrays, report)
+
+    def _draw_each(
+        self, elements: Elements, cameras: list[Camera], size: Size, settings: Settings, report: Report | None
+    ) -> tuple[dict[str, Array], list[bool]]:
+        """As `_draw`, for cameras of which some distort."""
+        results: list[dict[str, Array]] = []
+        is_empty = [True] * len(cameras)
+
+        def draw(view: View, own_settings: Settings) -> dict[str, Array]:
+            arrays, [is_blank] = self._draw(elements.scene, [view], own_settings, None)
+            is_empty[len(results)] &= is_blank
+            return {name: values[0] for name, values in arrays.items()}
+
+        def draw_piece(camera: Camera, own_settings: Settings) -> dict[str, Array]:
+            return draw(View(camera, self._checked_size([camera], Settings()), OVERSAMPLING), own_settings)
+
+        for camera in cameras:
+            if camera.distortion:
+                results.append(draw_distorted(draw_piece, elements, camera, size, settings))
+            else:
+                results.append(draw(View(camera, size), settings))
+            if report is not None:
+                report(len(results) / len(cameras))
+        return _stacked(results), is_empty
 
     def _prepare(self, scene: Scene, size: Size, settings: Settings, guides: Scene | None = None) -> Shot:
         environment = None
@@ -173,18 +240,19 @@ class Renderer:
         unlit = None
         if guides is not None:
             unlit = Shot(self._resident(guides), lighting, None, backdrop, Settings(shading="unlit"))
-        self._last_shot = Shot(self._resident(scene), lighting, environment, backdrop, settings, unlit)
+        resident, ground = self._resident(scene, settings.shows_uvs), _ground_height(scene, settings)
+        self._last_shot = Shot(resident, lighting, environment, backdrop, settings, ground, unlit)
         return self._last_shot
 
-    def _resident(self, scene: Scene) -> ResidentScene:
+    def _resident(self, scene: Scene, with_uvs: bool = False) -> ResidentScene:
         if scene.lineage not in self._scenes:
             self._scenes[scene.lineage] = ResidentScene(self._context, self._shared, scene.table)
         resident = self._scenes[scene.lineage]
-        resident.refresh(scene.table)
+        resident.refresh(scene.table, with_uvs)
         return resident
 
     def _draw_and_read(
-        self, shot: Shot, views: list[View], arrays: dict[str, Array], report: Callable[[float], None] | None
+        self, shot: Shot, views: list[View], arrays: dict[str, Array], report: Report | None
     ) -> list[bool]:
         """Each view is read while the next is drawn. Returns whether each is empty."""
         is_empty: list[bool] = []
@@ -236,14 +304,29 @@ def as_scene(content: Any) -> Scene:
     return scene
 
 
-def _source_faces(scene: Scene, instances: Array, triangles: Array) -> Array:
-    faces = triangles.copy()
-    for node_id in np.unique(instances[instances != 0]).tolist():
-        mesh = scene.node(node_id).content
-        if isinstance(mesh, Mesh) and mesh.source_faces is not None:
-            is_own = instances == node_id
-            faces[is_own] = mesh.source_faces[triangles[is_own]]
-    return faces
+def _stacked(views: list[dict[str, Array]]) -> dict[str, Array]:
+    return {name: np.array([view[name] for view in views]) for name in views[0]}
+
+
+def _ground_height(scene: Scene, settings: Settings) -> float | None:
+    def lowest() -> float | None:
+        heights = scene.up @ scene.outline()
+        return float(heights.min()) if len(heights) else None
+
+    if not settings.ground_shadow:
+        return None
+    found = scene.table.derived("lowest point", (scene.revision, scene.up.tobytes()), lowest)
+    return found if found is None or settings.ground_height is None else settings.ground_height
+
+
+def _nexts(scene: Scene, cameras: list[Camera], settings: Settings, next_cameras: Any, next_scene: Any) -> list[Next]:
+    if ("flow" in settings.outputs) == (next_cameras is None and next_scene is None):
+        raise InputError("the flow output goes with a next camera, a next scene, or both: give all or none")
+    following = cameras if next_cameras is None else list(next_cameras) if isinstance(next_cameras, Iterable) else []
+    if len(following) != len(cameras) or not all(isinstance(camera, Camera) for camera in following):
+        raise InputError("there must be one next Camera for each camera")
+    later = scene if next_scene is None else as_scene(next_scene)
+    return [Next(later, camera) for camera in following]
 
 
 def _frame_size(cameras: Sequence[Camera], settings: Settings) -> Size:

@@ -58,8 +58,10 @@ class ResidentScene:
         self.poses = Poses(table, self.layout)
         self._load_layout()
 
-    def refresh(self, table: NodeTable) -> None:
+    def refresh(self, table: NodeTable, with_uvs: bool = False) -> None:
         layout, edited = self.layout.refreshed(table)
+        if with_uvs and not layout.with_uvs:
+            layout = Layout(table, layout.restless, with_uvs)
         if layout is not self.layout:
             self.layout = layout
             self._load_layout()
@@ -138,7 +140,7 @@ class ResidentScene:
             self._shapes[index],
             self.layout.pieces_of_geometry[index],
         )
-        mapped = [piece.look for piece in pieces if piece.look.maps or piece.look.tangent_uv_set is not None]
+        mapped = [piece.look for piece in pieces if piece.look.uv_sets or piece.look.tangent_uv_set is not None]
         uv_sets = frozenset().union(*(look.uv_sets for look in mapped))
         tangent_uv_set = next((look.tangent_uv_set for look in mapped if look.tangent_uv_set is not None), None)
         # The copy keeps today's arrays, whatever is done to the geometry before it first comes into view.

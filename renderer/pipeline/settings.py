@@ -16,7 +16,14 @@ from renderer.scene.material import Shading
 from renderer.scene.texture import rgba_pixels
 
 COLOR_OUTPUTS = ("color", "hdr")
-DATA_OUTPUTS = ("depth", "normal", "instance", "triangle", "face")
+DATA_OUTPUTS = ("depth", "normal", "instance", "triangle", "uv")
+DERIVED_OUTPUTS = {
+    "face": ("instance", "triangle"),
+    "position": ("instance", "depth"),
+    "barycentric": ("instance", "depth", "triangle"),
+    "flow": ("instance", "depth", "triangle"),
+}
+"""And the drawn ones that each is worked out from."""
 CHANNELS = (
     "depth",
     "normal",
@@ -30,7 +37,7 @@ CHANNELS = (
     "emissive",
 )
 MOST_CLIP_PLANES = 8
-OUTPUTS = COLOR_OUTPUTS + DATA_OUTPUTS
+OUTPUTS = (*COLOR_OUTPUTS, *DATA_OUTPUTS, *DERIVED_OUTPUTS)
 Background = Rgba | Literal["environment"] | Array
 
 
@@ -112,6 +119,9 @@ class Settings:
     )
     ambient_occlusion: bool = _switch("ambient_occlusion", "darkens creases and corners")
     ground_shadow: bool = _switch("ground_shadow", "a shadow on an unseen floor under the scene")
+    ground_height: float | None = _setting(
+        None, "that floor's height; the scene's lowest point by default", lambda value: number(value, "ground_height")
+    )
     shading: Shading | None = _setting(None, "replaces every material's own", choices=get_args(Shading))
     channel: str | None = _setting(None, "shows this in place of the lit colour", choices=CHANNELS)
     wireframe: Rgba | None = _setting(None, "draws the triangles' edges in this colour", _wireframe)
@@ -129,10 +139,11 @@ class Settings:
 
     @property
     def drawn_outputs(self) -> tuple[str, ...]:
-        """`face` is looked up afterwards, from the node and the triangle."""
-        if "face" not in self.outputs:
-            return self.outputs
-        return tuple({**dict.fromkeys(self.outputs), "instance": None, "triangle": None}.keys() - {"face"})
+        return tuple(dict.fromkeys(drawn for name in self.outputs for drawn in DERIVED_OUTPUTS.get(name, (name,))))
+
+    @property
+    def shows_uvs(self) -> bool:
+        return self.channel == "uv" or "uv" in self.outputs
 
     @property
     def is_best(self) -> bool:

@@ -19,6 +19,7 @@ class Shot:
     environment: ResidentEnvironment | None
     backdrop: Backdrop
     settings: Settings
+    ground_height: float | None = None
     guides: "Shot | None" = None
     """Things to draw among the scene's that are no part of it: they give no data, cast no shadow and are not cut."""
 

@@ -59,7 +59,8 @@ def surface_defines(look: Look, kind: PassKind, batch_defines: Defines) -> Defin
     defines |= dict(kind.lighting) if is_lit else _NO_LIGHTS
     defines |= map_defines(look.maps, wanted)
     uv_sets = [entry.texture.uv_set + 1 for entry in look.maps if entry.name in wanted]
-    defines["UV_SETS"] = max(*uv_sets, channel == "uv" and 0 in look.uv_sets, 0) + 0
+    shows_uvs = (channel == "uv" or "uv" in outputs) and 0 in look.uv_sets
+    defines["UV_SETS"] = max([*uv_sets, int(shows_uvs)])
     if cutoff:
         defines["ALPHA_CUTOFF"] = cutoff
     if kind.clip_planes:
@@ -69,6 +70,7 @@ def surface_defines(look: Look, kind: PassKind, batch_defines: Defines) -> Defin
         "CHANNEL": channel,
         f"CHANNEL_{channel}".upper(): channel,
         **dict.fromkeys(look.extensions.features, is_whole),
+        "FIRST_UV_SET": shows_uvs,
         "NORMALS": has_normals,
         "GIVEN_NORMALS": has_normals and look.normals == "given",
         "TWO_SIDED": has_normals and (look.is_two_sided or "bounce" in outputs),

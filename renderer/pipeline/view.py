@@ -15,8 +15,9 @@ _FLIP_Y = np.array([[1.0], [-1.0]])
 
 
 class View:
-    def __init__(self, camera: Camera, size: Size) -> None:
-        self.camera, self.size = camera, size
+    def __init__(self, camera: Camera, size: Size, mark_scale: float = 1) -> None:
+        """`mark_scale` is how many of its pixels there are to one of those that points and lines are sized in."""
+        self.camera, self.size, self.mark_scale = camera, size, mark_scale
         turn, shift = camera.view_from_world[:3, :3], camera.view_from_world[:3, 3]
         self.eye = np.linalg.solve(turn, -shift)
         scale = math.hypot(*turn[2].tolist())

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from renderer.errors import InputError
 from renderer.maths import projections
 from renderer.maths.arrays import Array, Size, float_array, image_size, number, numeric_array, positive, read_only
+from renderer.maths.distortion import Distortion
 from renderer.maths.transforms import affine_matrices, axis_vector, determinants
 from renderer.scene import framing
 
@@ -61,6 +62,7 @@ class Camera:
     far: float | None = None
     size: Size | None = None
     name: str = ""
+    distortion: Distortion | None = None
 
     def __post_init__(self) -> None:
         view = affine_matrices(self.view_from_world, "view_from_world")
@@ -115,17 +117,13 @@ class Camera:
         far: float | None = None,
     ) -> "Camera":
         """A camera that agrees with `cv2.projectPoints`. `camera_from_world` is `[R | t]`, 3x4 or 4x4."""
-        if model != "pinhole" or (distortion is not None and numeric_array(distortion, "distortion").any()):
-            raise InputError(
-                "this version has no lens distortion: model must be 'pinhole', and distortion None or zeros"
-            )
         intrinsics = float_array(K, "K", (3, 3))
         if min(intrinsics[0, 0], intrinsics[1, 1]) <= 0 or intrinsics[1, 0] or (intrinsics[2] != (0, 0, 1)).any():
             raise InputError("K must be [[fx, s, cx], [0, fy, cy], [0, 0, 1]], with fx and fy above 0")
         pose = numeric_array(camera_from_world, "camera_from_world")
         pose = affine_matrices(np.vstack([pose, (0, 0, 0, 1)]) if pose.shape == (3, 4) else pose, "camera_from_world")
         lens = FixedLens(projections.from_intrinsics(intrinsics, image_size(size), 1, 2))
-        return cls(_GL_FROM_OPENCV @ pose, lens, near, far, size)
+        return cls(_GL_FROM_OPENCV @ pose, lens, near, far, size, distortion=Distortion.checked(model, distortion))
 
     @classmethod
     def from_matrices(cls, view_from_world: ArrayLike, clip_from_view: ArrayLike, size: Size | None = None) -> "Camera":
@@ -211,6 +209,41 @@ class Camera:
         pixel_from_clip = np.array([[width, 0, 0, width - 1], [0, -height, 0, height - 1], [0, 0, 0, 2]])
         intrinsics = (pixel_from_clip @ self.lens.clip_from_view((width, height)) @ _GL_FROM_OPENCV)[:, :3]
         return intrinsics / intrinsics[2, 2], _GL_FROM_OPENCV @ self.view_from_world
+
+    @property
+    def parallel_direction(self) -> Array:
+        """The way that an orthographic camera's rays travel."""
+        return np.asarray(np.diff(self.unproject(np.zeros((2, 2)), (0, 1)), axis=0)[0])
+
+    def project(self, points: ArrayLike, size: Size | None = None) -> Array:
+        """The pixel of each of (N, 3) world points, as OpenCV counts them. It is NaN behind a perspective camera."""
+        size = self._size(size)
+        seen = self.view_from_world[:3, :3] @ (np.asarray(points, float).reshape(-1, 3) - self.eye).T
+        lens = self.lens.clip_from_view(size)[[0, 1, 3]]
+        if self.distortion is not None:
+            flat = self.distortion.distorted(seen[:2] * [[1], [-1]] / np.where(seen[2] < 0, -seen[2], np.nan))
+            seen = np.array([flat[0], -flat[1], -np.ones_like(flat[0])])
+        x, y, w = lens[:, :3] @ seen + lens[:, 3:]
+        w = np.where(w > 0, w, np.nan)
+        return np.column_stack([((1 + x / w) * size[0] - 1) / 2, ((1 - y / w) * size[1] - 1) / 2])
+
+    def unproject(self, pixels: ArrayLike, depths: ArrayLike, size: Size | None = None) -> Array:
+        """The (N, 3) world points that (N, 2) pixels show at the depths of the `depth` output."""
+        size = self._size(size)
+        columns, rows = np.asarray(pixels, float).reshape(-1, 2).T
+        lens = self.lens.clip_from_view(size)
+        z = np.asarray(depths, float) * -math.hypot(*self.view_from_world[2, :3])
+        flat = np.array([(2 * columns + 1) / size[0] - 1, 1 - (2 * rows + 1) / size[1]])
+        if self.is_perspective:
+            flat = np.linalg.inv(lens[:2, :2]) @ (lens[:2, 2:3] - flat * lens[3, 2])
+            if self.distortion is not None:
+                flat = self.distortion.undistorted(flat * [[1], [-1]]) * [[1], [-1]]
+            flat *= -z
+        else:
+            flat = np.linalg.inv(lens[:2, :2]) @ (flat * lens[3, 3] - lens[:2, 2:3] * z - lens[:2, 3:])
+        return np.asarray(
+            np.array([*flat, np.broadcast_to(z, flat[0].shape)]).T @ self.world_from_view[:3, :3].T + self.eye
+        )
 
     def placed(self, world_from_parent: Array) -> "Camera":
         """This camera, carried by a node. As glTF asks, the node's scale moves the camera but does not change it."""

@@ -21,7 +21,7 @@ vec3 channel_color(Surface surface, float depth, int node_id) {
     // Steps of the golden ratio keep neighbouring ids' hues far apart, and brightness parts those that come close.
     vec2 steps = vec2(uint(node_id) * uvec2(2654435769u, 1779033704u)) / 4294967296.0;
     value = (0.6 + 0.4 * cos(2.0 * PI * (steps.x - vec3(0.0, 1.0, 2.0) / 3.0))) * (0.7 + 0.3 * steps.y);
-#elif defined(CHANNEL_UV) && UV_SETS > 0
+#elif defined(CHANNEL_UV) && defined(FIRST_UV_SET)
     value = vec3(fract(v_uv[0]), 0.0);
 #elif defined(CHANNEL_ALPHA)
     value = vec3(surface.alpha);

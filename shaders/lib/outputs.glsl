@@ -18,6 +18,9 @@ layout(location = OUT_INSTANCE) out int out_instance;
 #ifdef OUT_TRIANGLE
 layout(location = OUT_TRIANGLE) out int out_triangle;
 #endif
+#ifdef OUT_UV
+layout(location = OUT_UV) out vec2 out_uv;
+#endif
 
 // The rest are read by other passes.
 #ifdef OUT_FACET

@@ -12,7 +12,7 @@ from tests.picture.props import MIDDLE, SIZE, WIDTH, card, head_on, scene_of, un
 WHITE_WALL = card(unlit(), z=-30, size=(200, 200))
 RAMP = card(unlit(), z=-30, size=(200, 200), colors=[(0.0, 0, 0), (1.0, 1, 1), (1.0, 1, 1), (0.0, 0, 0)])
 """Its light grows from 0 to 1 along x."""
-HALF_WALL = card(unlit(), z=-30, size=(100, 200), centre=(50, 0))
+HALF_WALL = card(unlit(), z=-30, size=(100, 200), centre=(50.5, 0))
 
 
 def glass(color="white", **fields):
@@ -65,7 +65,7 @@ def test_a_glass_ball_turns_the_view_over():
 def test_rough_glass_blurs_more_the_farther_things_are_behind_it():
     def edge_width(z, roughness):
         row = head_on(scene_of(card(glass(roughness=roughness), z), HALF_WALL), background="black").hdr[MIDDLE[0], :, 0]
-        assert row[WIDTH // 2] == pytest.approx(0.5, abs=0.1) or not roughness
+        assert row[WIDTH // 2 :][:2].mean() == pytest.approx(0.5, abs=0.03)
         return ((row > 0.15) & (row < 0.85)).sum()
 
     assert edge_width(0, 0) == 0

@@ -75,7 +75,9 @@ def test_a_ball_does_not_shadow_its_lit_side(segments, softness):
         head_on(scene_of(ball, rd.DirectionalLight(way, np.pi, shadows=on, softness=softness))).hdr
         for on in (True, False)
     )
-    assert_allclose(shadowed, plain, atol=0.03)
+    # Nearer the rim, part of the light's disc is under the horizon.
+    sees_all = plain[..., 0] >= np.sin(np.radians(2 * softness))
+    assert_allclose(shadowed[sees_all], plain[sees_all], atol=0.03)
 
 
 def test_a_shadow_starts_at_its_casters_foot():
