@@ -13,6 +13,7 @@ from renderer.viewer import commands, events, saving
 from renderer.viewer.flight import Flight
 from renderer.viewer.folders import WATCH_SECONDS
 from renderer.viewer.opening import Opener
+from renderer.viewer.pacing import FrameTime
 from renderer.viewer.picking import Pick, pick
 from renderer.viewer.picture import Picture
 from renderer.viewer.pointer import Pointer
@@ -172,7 +173,7 @@ class App:
         is_due = self.interface.owes_frames or self._wants_window_saved or self.screenshot
         if not (is_due or self.picture.patience(scale) == 0):
             return
-        self._frame_began = time.monotonic()
+        self._frame_began, processor_began = time.monotonic(), time.thread_time()
         with self._context.current():
             is_new = False
             with self._showing_errors():
@@ -184,9 +185,10 @@ class App:
                 self.interface.redraw()
             self._presenter.present(self._window_size, session.size)
             self.interface.draw(self._window_size, scale)
+            fixed_seconds = time.thread_time() - processor_began  # Before the wait, in which some drivers spin.
             self._context.gl.glFinish()
             if is_new:
-                self.picture.note_frame(time.monotonic() - self._frame_began)
+                self.picture.note_frame(FrameTime(time.monotonic() - self._frame_began, fixed_seconds))
             if self._wants_window_saved:
                 self._wants_window_saved = False
                 with self._showing_errors():

@@ -14,7 +14,7 @@ from renderer.pipeline.renderer import Renderer
 from renderer.scene.camera import Camera
 from renderer.scene.graph import Scene
 from renderer.viewer import guides
-from renderer.viewer.pacing import Pacer
+from renderer.viewer.pacing import FrameTime, Pacer
 from renderer.viewer.present import Presenter
 from renderer.viewer.session import Session
 
@@ -53,7 +53,7 @@ class Picture:
         self._changed_at = self._rest_at = 0.0
         self._best: Iterator[Step] | None = None
         self._guides: tuple[object, Scene | None] = ((), None)
-        self._record: Callable[[float], None] | None = None
+        self._record: Callable[[FrameTime], None] | None = None
         """Who wants to know the time of the frame that is being drawn."""
 
     @property
@@ -97,11 +97,11 @@ class Picture:
         self._drawn = self._stamp(scale)
         return True
 
-    def note_frame(self, seconds: float) -> None:
+    def note_frame(self, frame: FrameTime) -> None:
         """How long the whole frame took, once the device had finished it."""
-        self.statistics.seconds = seconds
+        self.statistics.seconds = frame.seconds
         if self._record is not None:
-            self._record(seconds)
+            self._record(frame)
 
     def _has_changed(self, camera: Camera, scale: float) -> bool:
         return camera is not self._drawn_camera or self._stamp(scale) != self._drawn

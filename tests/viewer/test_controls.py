@@ -9,7 +9,7 @@ import renderer as rd
 from renderer.viewer import guides, rays
 from renderer.viewer.navigation import Navigator
 from renderer.viewer.orbit import Orbit
-from renderer.viewer.pacing import BUDGET, SCALES, Pacer
+from renderer.viewer.pacing import BUDGET, SCALES, FrameTime, Pacer
 from renderer.viewer.section import Section
 from tests.viewer.scenes import FRONT, project, two_boxes
 
@@ -140,9 +140,11 @@ def test_the_grid_lies_under_the_model_on_round_numbers(up, floor):
 
 
 def paced_levels(fixed, for_full_size, is_software=True):
+    """Times are in budgets. For the first thirty frames, another program hogs the machine."""
     pacer, levels = Pacer(is_software), []
-    for _ in range(120):
-        pacer.record(BUDGET * (fixed + for_full_size * SCALES[pacer.level] ** 2) * (1 if pacer.level else 2))
+    for frame in range(120):
+        seconds = BUDGET * (fixed + for_full_size * SCALES[pacer.level] ** 2) * (1 if pacer.level else 2)
+        pacer.record(FrameTime(seconds * (5 if frame < 30 else 1), BUDGET * fixed))
         levels.append(pacer.level)
     return set(levels[60:])
 
@@ -159,9 +161,9 @@ def test_a_fast_device_moves_at_full_quality():
 
 def test_only_a_quick_frame_at_rest_ends_the_drafts():
     pacer = Pacer(is_software=True)
-    pacer.record_finished(2 * BUDGET)
+    pacer.record_finished(FrameTime(2 * BUDGET, 0))
     assert pacer.size(SIZE) < SIZE
-    pacer.record_finished(BUDGET / 2)
+    pacer.record_finished(FrameTime(BUDGET / 2, 0))
     assert pacer.level == 0
 
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -77,7 +78,7 @@ def time_window(entrant: str, model: Path, shader_cache: Path, drag_seconds: flo
             time.sleep(_STILL_SECONDS)
             idle = (_processor_seconds(process.pid) - used) / _STILL_SECONDS
             gaps = _drag(display, screen, drag_seconds)
-        moving = [tuple(map(int, line.split())) for line in sizes.read_text().splitlines()]
+        moving = [tuple(map(int, size)) for size in re.findall(r"moving (\d+) (\d+)\n", sizes.read_text())]
     return Timing(
         first - start,
         [first, *refinements][-1] - start,

@@ -17,7 +17,7 @@ def _run_ours(file: str, flags: list[str]) -> None:
 
     def printed_size(*arguments: Any) -> tuple[int, int]:
         size = choose_size(*arguments)
-        print(*size, flush=True)
+        print("moving", *size, flush=True)
         return size
 
     Pacer.size = printed_size  # type: ignore[method-assign,assignment]
