@@ -105,7 +105,10 @@ class App:
         )
 
     def start_screenshot(self) -> None:
-        self.screenshot = Screenshot(self.session, self.renderer, self._context)
+        if (pixels := self.picture.finished_pixels(self.pointer.scale)) is not None:
+            self._save_screenshot(pixels)
+        else:
+            self.screenshot = Screenshot(self.session, self.renderer, self._context)
 
     def cancel_screenshot(self) -> bool:
         """Returns whether one was under way."""

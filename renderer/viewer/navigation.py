@@ -59,6 +59,7 @@ class Navigator:
 
     def look_through(self, camera: Camera, size: Size, up: Array, pivot: Array | None) -> None:
         """Use this very camera, with its roll and its clip planes, until the user moves it."""
+        camera = camera if camera.distortion is None else replace(camera, distortion=None)
         self.go(Orbit.of_camera(camera, size, up, self.centre if pivot is None else pivot, self.radius))
         self.camera = camera
 

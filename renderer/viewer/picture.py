@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from renderer.gpu.context import Context
-from renderer.maths.arrays import Size
+from renderer.maths.arrays import Array, Size
 from renderer.pipeline.passes import Step
 from renderer.pipeline.renderer import Renderer
 from renderer.scene.camera import Camera
@@ -16,6 +16,7 @@ from renderer.scene.graph import Scene
 from renderer.viewer import guides
 from renderer.viewer.pacing import FrameTime, Pacer
 from renderer.viewer.present import Presenter
+from renderer.viewer.screenshots import pixels_of
 from renderer.viewer.session import Session
 
 Stage = Literal["draft", "fast", "best", "final"]
@@ -23,7 +24,7 @@ Stage = Literal["draft", "fast", "best", "final"]
 _REST_SECONDS = 0.12
 _REST_SECONDS_WHILE_HELD = 0.4
 """A pause in a drag is often short, and a finished frame would make the next move late."""
-_BEFORE_A_SCENE = {"animation": None, "quality": "fast", "samples": 1, "ambient_occlusion": False}
+_BEFORE_A_SCENE: dict[str, Any] = {"animation": None, "quality": "fast", "samples": 1, "ambient_occlusion": False}
 """Until the first scene is read there is only the background to draw, and the processor is needed for reading."""
 
 
@@ -52,6 +53,7 @@ class Picture:
         self._drawn_camera: Camera | None = None
         self._changed_at = self._rest_at = 0.0
         self._best: Iterator[Step] | None = None
+        self._best_pixels: Array | None = None
         self._guides: tuple[object, Scene | None] = ((), None)
         self._record: Callable[[FrameTime], None] | None = None
         """Who wants to know the time of the frame that is being drawn."""
@@ -66,6 +68,10 @@ class Picture:
         if self._session.navigator.is_gliding or self._has_changed(self._session.navigator.camera, scale):
             return 0.0
         return float("inf") if self.stage == "final" else max(self._rest_at - time.monotonic(), 0.0)
+
+    def finished_pixels(self, scale: float) -> Array | None:
+        """A screenshot that need not be drawn, as the window has just spent long on that very picture."""
+        return None if self._has_changed(self._session.navigator.camera, scale) else self._best_pixels
 
     def interrupt(self) -> None:
         """The renderer is about to be used for something else, which a picture in progress does not survive."""
@@ -82,7 +88,8 @@ class Picture:
                 self._pacer.forget_scene()
             follows_a_change = time.monotonic() < self._changed_at + _REST_SECONDS
             is_moving = follows_a_change or camera is not self._drawn_camera or is_held
-            self._best, self._drawn_scene, self._drawn_camera = None, session.scene, camera
+            self._best = self._best_pixels = None
+            self._drawn_scene, self._drawn_camera = session.scene, camera
             try:
                 self._draw_draft(scale) if is_moving else self._draw_fast(scale)
             finally:
@@ -130,8 +137,10 @@ class Picture:
 
     def _draw_best(self, scale: float) -> None:
         self._best = self._best or self._steps(self._session.size, scale)
-        self._draw(self._best, scale)
-        self.stage = "best" if self.statistics.progress < 1 else "final"
+        step = self._draw(self._best, scale)
+        self.stage = "best" if step.done < 1 else "final"
+        if step.done == 1 and self._guide_lines(scale) is None:
+            self._best_pixels = pixels_of(step, self._session.size)
 
     def _steps(self, size: Size, scale: float, **overrides: Any) -> Iterator[Step]:
         session = self._session
@@ -141,7 +150,7 @@ class Picture:
         guide_lines = self._guide_lines(scale)
         return self._renderer.steps(session.scene, self.camera, guide_lines, size=size, outputs=outputs, **settings)
 
-    def _draw(self, steps: Iterator[Step], scale: float) -> None:
+    def _draw(self, steps: Iterator[Step], scale: float) -> Step:
         session, statistics, counters = self._session, self.statistics, self._context.counters
         draws, triangles = counters.draws, counters.triangles
         self.stage = "final"  # If this fails, it is not tried again until something changes.
@@ -154,6 +163,7 @@ class Picture:
             is_opaque = isinstance(background, tuple) and background[3] == 1
             density = scale * statistics.size[1] / session.size[1]
             self._presenter.compose(step.targets, statistics.size, session.selected_ids(), is_opaque, density)
+        return step
 
     def _guide_lines(self, scale: float) -> Scene | None:
         session, navigator = self._session, self._session.navigator

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from renderer.gpu.context import Context
-from renderer.maths.arrays import Array
+from renderer.maths.arrays import Array, Size
+from renderer.pipeline.passes import Step
 from renderer.pipeline.renderer import Renderer
 from renderer.viewer.session import Session
 
@@ -29,7 +30,11 @@ class Screenshot:
         self.progress = step.done
         if step.done < 1:
             return None
-        pixels = np.empty((self._size[1], self._size[0], 4), np.uint8)
         with self._context.current():
-            step.targets["color"].read_into("color", pixels)
-        return pixels
+            return pixels_of(step, self._size)
+
+
+def pixels_of(step: Step, size: Size) -> Array:
+    pixels = np.empty((size[1], size[0], 4), np.uint8)
+    step.targets["color"].read_into("color", pixels)
+    return pixels

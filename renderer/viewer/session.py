@@ -124,6 +124,8 @@ class Session:
 
     def look_through(self, camera: Camera, number: int | None = None, pivot: Array | None = None) -> None:
         """`number` is the camera's place among the scene's own."""
+        if camera.distortion is not None:
+            self.messages.add("warning", "the viewer shows this camera without its lens distortion")
         self.measure_scene()
         self.is_framed = True
         self.navigator.look_through(camera, self.size, self.scene.up, pivot)

@@ -1,6 +1,7 @@
 """Lopsided scenes whose answers are known."""
 
 import numpy as np
+from PIL import Image
 
 import renderer as rd
 
@@ -34,3 +35,8 @@ def project(camera, size, point):
 
 def count(pixels, color):
     return int((pixels[..., :3] == color).all(axis=-1).sum())
+
+
+def pixels_of(path):
+    with Image.open(path) as image:
+        return np.asarray(image)

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import renderer as rd
 from renderer.cli import main
 from renderer.pipeline import residency
 from renderer.viewer import opening
-from tests.viewer.scenes import count, triangle_obj
+from tests.viewer.scenes import count, pixels_of, triangle_obj
 from tests.viewer.user import WINDOW
 from tools.displays import xdotool
 
@@ -30,11 +29,6 @@ def width_of(user):
     return user.viewer.scene.bounds[1, 0]
 
 
-def pixels_of(path):
-    with Image.open(path) as image:
-        return np.asarray(image)
-
-
 def test_stepping_through_a_folder_past_a_bad_file(open_viewer):
     user = open_viewer("parts/part2.obj")
     before = user.sees()
@@ -42,7 +36,7 @@ def test_stepping_through_a_folder_past_a_bad_file(open_viewer):
     (error,) = user.take_errors()
     assert "part3.ply" in error
     assert user.reads("part3.ply: ")
-    assert np.array_equal(user.sees()[120:], before[120:])
+    assert np.array_equal(user.sees()[200:], before[200:])
     assert [width_of(user.press(key)) for key in ("Right", "Right", "Left")] == [10, 1, 10]
     assert not user.reads("part3.ply: ")
     assert xdotool(user.display, "search", "--name", "^part10.obj - renderer$")

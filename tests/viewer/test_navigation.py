@@ -112,6 +112,14 @@ def test_the_scenes_own_cameras_are_used_exactly_until_one_is_moved(open_viewer)
     assert user.drag((200, 150), (210, 150)).viewer.camera.view_from_world[0, 1] == pytest.approx(0)
 
 
+def test_a_distorting_camera_is_shown_straight_and_says_so(open_viewer):
+    pose = np.diag([1.0, -1, -1, 1]) @ FRONT.view_from_world
+    user = open_viewer(two_boxes(), rd.Camera.from_opencv(FRONT.to_opencv(WINDOW)[0], pose, WINDOW, (0.3, 0, 0, 0)))
+    assert user.viewer.camera.distortion is None
+    assert user.session.messages._messages[0].text.endswith("without its lens distortion")
+    assert user.click(project(FRONT, WINDOW, GREEN_FRONT)).viewer.selection.name == "green"
+
+
 def test_an_animated_camera_is_followed(open_viewer):
     scene = two_boxes()
     holder = scene.add(rd.Camera.look_at((0, 0, 0), (0, 0, -1)), rd.translation(0, 0, 9))

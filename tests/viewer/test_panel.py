@@ -63,6 +63,7 @@ def test_every_setting_has_a_widget_that_sets_it(user):
     assert set(DECLARED) - labels == {"size", "outputs", "quality", "clip_planes", "time", "animation"}
     assert "best_at_rest" in labels
     user.use("##Exposure", share=0.9).use("##Wireframe").choose("Samples", 0).choose("Channel", 2)
+    assert user.use("##Ground height").press("2", "period", "5", "Return").viewer.settings["ground_height"] == 2.5
     settings = user.viewer.settings
     assert (settings["wireframe"], settings["samples"], settings["channel"]) == ((0, 0, 0, 1), 1, CHANNELS[1])
     assert 16 < settings["exposure"] <= 64

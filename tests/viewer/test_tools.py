@@ -6,7 +6,7 @@ import pytest
 import renderer as rd
 from renderer.pipeline.settings import CHANNELS
 from renderer.viewer.guides import ACCENT
-from tests.viewer.scenes import FRONT, GREEN_FRONT, RED_FRONT, count, flat, project, two_boxes
+from tests.viewer.scenes import FRONT, GREEN_FRONT, RED_FRONT, count, flat, pixels_of, project, two_boxes
 from tests.viewer.user import WINDOW, without_compass
 
 RED, GREEN, OUTLINE = (255, 0, 0), (0, 255, 0), np.rint(np.multiply(ACCENT, 255))
@@ -118,7 +118,21 @@ def test_best_quality_starts_off_and_refines_at_rest_through_a_pick(open_viewer)
     best = rd.render(scene, user.viewer.camera, **user.viewer.settings).color
     assert np.array_equal(without_compass(user.sees()), without_compass(best))
     assert not np.array_equal(user.sees(), fast)
+    draws = user.app.renderer.counters.draws
+    user.press("s")
+    assert user.app.renderer.counters.draws - draws < 20
+    assert np.array_equal(pixels_of("scene_001.png"), best)
     assert user.press("b").viewer.settings["quality"] == "fast"
+
+
+def test_a_slow_screenshot_shows_progress_and_can_be_cancelled(open_viewer, folder):
+    user = open_viewer(rd.box(), size=(200, 130)).do("mousemove", 40, 100)
+    user.viewer.change(quality="best")
+    user.app.start_screenshot()
+    user.until(lambda: user.reads("Drawing the screenshot"))
+    user.viewer.change(quality="fast")
+    user.press("Escape")
+    assert list(folder.iterdir()) == []
 
 
 @pytest.fixture

@@ -38,6 +38,8 @@ def _status_lines(form: Form) -> list[tuple[str, theme.Color]]:
     lines = [(message.text, _COLORS[message.kind]) for message in session.messages.shown]
     if channel := session.settings["channel"]:
         lines.append((f"Showing {channel.replace('_', ' ')}", theme.DIM))
+    if form.app.picture.stage == "best":
+        lines.append((f"Best quality: {form.app.picture.statistics.progress:.0%}", theme.DIM))
     if session.navigator.is_flying:
         lines.append(("Fly: W A S D Q E move, Shift hurries, the wheel sets the speed, Esc ends", theme.DIM))
     if (points := session.measured) is not None:

@@ -12,6 +12,7 @@ from renderer.viewer.ui.widgets import Form
 
 Change = Callable[[Any], object]
 _SHOWN_ELSEWHERE = ("clip_planes", "time", "animation")
+_ON_ENTER = imgui.InputTextFlags.ENTER_RETURNS_TRUE | imgui.InputTextFlags.AUTO_SELECT_ALL
 _SAMPLES = (1, 2, 4, 8, 16)
 _LIGHT_RANGE = (1 / 64, 64.0)
 _BACKGROUNDS = {"colour": BACKGROUND, "transparent": "transparent", "environment": "environment"}
@@ -81,7 +82,19 @@ def _widget(form: Form, name: str, value: Any) -> None:
         is_factor = default == 1
         form.slider(label, value, _LIGHT_RANGE if is_factor else (0, 1), change, tip, is_logarithmic=is_factor)
     else:
-        form.fact(label, value, 0.46)
+        form.label(label, tip)
+        text = "" if value is None else f"{value:.9g}"
+        is_entered, text = imgui.input_text_with_hint(f"##{label}", "default", text, _ON_ENTER)
+        if is_entered:
+            form.do(change, _typed_number(text))
+
+
+def _typed_number(text: str) -> float | str | None:
+    """What is not a number is left for the setting's own check to refuse."""
+    try:
+        return float(text) if text.strip() else None
+    except ValueError:
+        return text
 
 
 def _background(form: Form, value: Any, change: Change, tip: str) -> None:
