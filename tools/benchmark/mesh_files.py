@@ -1,0 +1,124 @@
+"""One mesh of any size, written in each format that the loading benchmark times."""
+
+import json
+import struct
+import zipfile
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from renderer.maths.arrays import Array
+
+_BATCH = 100_000
+_TEXT_FACET = b"facet normal 0 0 1\nouter loop\n" + b"%b" * 3 + b"endloop\nendfacet\n"
+
+
+def terrain(triangles: int) -> tuple[Array, Array]:
+    """The positions and faces of a rough square with about so many triangles."""
+    side = round((triangles / 2) ** 0.5) + 1
+    positions = np.random.default_rng(0).random((side, side, 3), np.float32)
+    positions[..., 0] += np.arange(side)
+    positions[..., 1] += np.arange(side)[:, None]
+    corners = np.arange(side * side, dtype=np.int32).reshape(side, side)[:-1, :-1].reshape(-1, 1)
+    faces = corners + np.array([0, 1, side + 1, 0, side + 1, side], np.int32)
+    return positions.reshape(-1, 3) / side - np.float32(0.5), faces.reshape(-1, 3)
+
+
+def _lines(pattern: bytes, rows: Array) -> Iterator[bytes]:
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        yield pattern * len(batch) % tuple(batch.ravel().tolist())
+
+
+def _write(path: Path, *pieces: bytes | Iterator[bytes]) -> None:
+    with path.open("wb") as stream:
+        stream.writelines(chain.from_iterable([piece] if isinstance(piece, bytes) else piece for piece in pieces))
+
+
+def _ply_header(encoding: str, positions: Array, faces: Array) -> bytes:
+    return (
+        f"ply\nformat {encoding} 1.0\nelement vertex {len(positions)}\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    ).encode()
+
+
+def _obj(path: Path, positions: Array, faces: Array) -> None:
+    _write(path, _lines(b"v %f %f %f\n", positions), _lines(b"f %d %d %d\n", faces + 1))
+
+
+def _off(path: Path, positions: Array, faces: Array) -> None:
+    header = b"OFF\n%d %d 0\n" % (len(positions), len(faces))
+    _write(path, header, _lines(b"%f %f %f\n", positions), _lines(b"3 %d %d %d\n", faces))
+
+
+def _text_ply(path: Path, positions: Array, faces: Array) -> None:
+    header = _ply_header("ascii", positions, faces)
+    _write(path, header, _lines(b"%f %f %f\n", positions), _lines(b"3 %d %d %d\n", faces))
+
+
+def _binary_ply(path: Path, positions: Array, faces: Array) -> None:
+    records = np.empty(len(faces), [("size", "u1"), ("corners", "<i4", 3)])
+    records["size"], records["corners"] = 3, faces
+    _write(path, _ply_header("binary_little_endian", positions, faces), positions.tobytes(), records.tobytes())
+
+
+def _text_stl(path: Path, positions: Array, faces: Array) -> None:
+    vertices = np.array(b"".join(_lines(b"vertex %e %e %e\n", positions)).splitlines(keepends=True), object)
+    _write(path, b"solid terrain\n", _lines(_TEXT_FACET, vertices[faces]), b"endsolid terrain\n")
+
+
+def _binary_stl(path: Path, positions: Array, faces: Array) -> None:
+    records = np.zeros(len(faces), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+    records["corners"] = positions[faces]
+    _write(path, struct.pack("<80xI", len(faces)), records.tobytes())
+
+
+def _glb(path: Path, positions: Array, faces: Array) -> None:
+    size = positions.nbytes + faces.nbytes
+    document = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": len(positions), "type": "VEC3"},
+            {"bufferView": 1, "componentType": 5125, "count": faces.size, "type": "SCALAR"},
+        ],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": positions.nbytes},
+            {"buffer": 0, "byteOffset": positions.nbytes, "byteLength": faces.nbytes},
+        ],
+        "buffers": [{"byteLength": size}],
+    }
+    text = json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    header = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + size, len(text), b"JSON")
+    _write(path, header, text, struct.pack("<I4s", size, b"BIN"), positions.tobytes(), faces.tobytes())
+
+
+def _three_mf(path: Path, positions: Array, faces: Array) -> None:
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package,
+        package.open("3D/3dmodel.model", "w", force_zip64=True) as part,
+    ):
+        part.write(b'<model xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">')
+        part.write(b'<resources><object id="1"><mesh><vertices>')
+        part.writelines(_lines(b'<vertex x="%f" y="%f" z="%f"/>\n', positions))
+        part.write(b"</vertices><triangles>")
+        part.writelines(_lines(b'<triangle v1="%d" v2="%d" v3="%d"/>\n', faces))
+        part.write(b'</triangles></mesh></object></resources><build><item objectid="1"/></build></model>')
+
+
+WRITERS: dict[str, Callable[[Path, Array, Array], None]] = {
+    "text.obj": _obj,
+    "text.off": _off,
+    "text.ply": _text_ply,
+    "binary.ply": _binary_ply,
+    "text.stl": _text_stl,
+    "binary.stl": _binary_stl,
+    "binary.glb": _glb,
+    "zipped.3mf": _three_mf,
+}
