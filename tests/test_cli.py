@@ -207,3 +207,16 @@ def test_doctor_lists_devices_and_checks_a_frame():
     assert result.returncode == 0, result.stderr
     assert "Devices:" in result.stdout
     assert "are right" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["render lacking.obj -o out.png --size 8", "info lacking.obj", "render wedge.obj -o out.png --size 8 --far 0.01"],
+)
+def test_strict_turns_a_warning_into_a_failure(line, tmp_path, capsys):
+    (tmp_path / "lacking.obj").write_text("mtllib gone.mtl\n" + WEDGE)
+    assert main([*line.split(), "--strict"]) == 1
+    assert not (tmp_path / "out.png").exists()
+    failure = capsys.readouterr().err
+    assert main(line.split()) == 0
+    assert capsys.readouterr().err.replace("warning:", "error:") == failure

@@ -10,15 +10,17 @@ import numpy as np
 import pytest
 
 import renderer as rd
+from renderer.formats.loading import MODEL_EXTENSIONS
 
 CORPUS = Path(os.environ.get("RENDERER_CORPUS") or "/nonexistent")
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="RENDERER_CORPUS names no folder")
 
-SUFFIXES = {".gltf", ".glb", ".obj", ".ply", ".stl", ".off"}
-MODELS = sorted(path for path in CORPUS.rglob("*") if path.suffix.lower() in SUFFIXES) if CORPUS.is_dir() else []
+MODELS = (
+    sorted(path for path in CORPUS.rglob("*") if path.suffix.lower() in MODEL_EXTENSIONS) if CORPUS.is_dir() else []
+)
 GLTF_MODELS = [path for path in MODELS if path.relative_to(CORPUS).parts[0] in ("gltf", "fidelity")]
 SETTINGS = {"size": (96, 72), "samples": 1, "outputs": ("hdr", "depth", "normal", "instance")}
-TRUE_REASONS = re.compile(r"glTF 1\.0|UTF-16")
+TRUE_REASONS = re.compile(r"glTF 1\.0")
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: str(path.relative_to(CORPUS)))

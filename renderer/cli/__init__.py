@@ -32,9 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.simplefilter("always", rd.RendererWarning)
             warnings.showwarning = lambda message, *_: report("warning", message)
             options = parser.parse_args(arguments)
+            if getattr(options, "strict", False):
+                warnings.simplefilter("error", rd.RendererWarning)
             options.run(options)
         sys.stdout.flush()
-    except rd.RendererError as error:
+    except (rd.RendererError, rd.RendererWarning) as error:
         report("error", error)
         return WRONG_CALL if isinstance(error, rd.InputError) else FAILURE
     except MemoryError:

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 import renderer as rd
-from renderer.cli.shared_flags import add_asset_root
+from renderer.cli.shared_flags import add_asset_root, add_strict
 from renderer.cli.terminal import say
 
 _MOST_LISTED = 12
@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print it all as JSON")
     add_asset_root(parser)
+    add_strict(parser)
 
 
 def run(options: argparse.Namespace) -> None:

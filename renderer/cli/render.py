@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import renderer as rd
 from renderer.cli import cameras, scene_flags
-from renderer.cli.shared_flags import add_device
+from renderer.cli.shared_flags import add_device, add_strict
 from renderer.cli.terminal import say
 from renderer.formats.frame_files import EXTENSIONS, checked_path, holds_all_outputs
 from renderer.pipeline.settings import Settings
@@ -19,10 +19,16 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE", help="glTF, GLB, OBJ, PLY, STL or OFF (default: the view's, or the demo)")
+    add(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a model, such as glTF or OBJ (default: the view's, or the demo)",
+    )
     add("-o", "--output", required=True, metavar="OUT", help=f"ends in {', '.join(EXTENSIONS)}")
     add("--view", metavar="FILE.json", help="a view that the viewer saved; other flags override its parts")
     add_device(parser)
+    add_strict(parser)
     scene_flags.add_arguments(parser)
     cameras.add_arguments(parser)
 

@@ -5,15 +5,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from renderer.formats.levels import full_scale
 from renderer.formats.model_files import FormatError, ModelFiles
 from renderer.maths.arrays import Array
 from renderer.scene.material import default_material
 
 Locate: TypeAlias = Callable[[int], str]
 """Says where a row is in the file, such as "line 7" or "face 3"."""
-
-_BRIGHTEST_FRACTION = 1.5
-"""Colours overshoot 1 a little when they have been filtered. Past this they are bytes."""
 
 
 def owner_of(place: int, sizes: Array) -> int:
@@ -68,8 +66,7 @@ def usable_colors(channels: Array) -> Array | None:
             return None
         # Alpha is scaled apart, because "255 0 0 1" is a common way to write opaque red.
         for group in (channels[:, :3], channels[:, 3:]):
-            peak = np.fmax.reduce(group, axis=None, initial=0)
-            group /= 1 if peak <= _BRIGHTEST_FRACTION else 255 if peak < 512 else 65535
+            group /= full_scale(np.fmax.reduce(group, axis=None, initial=0))
         not_given = np.asarray(default_material().base_color, np.float32)[: channels.shape[1]]
         channels = np.where(np.isnan(channels), not_given, channels).clip(0, 1)
     # Scanners leave alpha at zero throughout, and nobody means a wholly invisible model.

@@ -5,13 +5,25 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from renderer.errors import InputError, LoadError
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.model_files import FormatError, ModelFiles, refuse_stand_in
+from renderer.formats.streams import peek
 from renderer.scene.graph import Scene
 
-_READERS = {".gltf": "gltf", ".glb": "gltf", ".obj": "obj", ".ply": "ply", ".stl": "stl", ".off": "off"}
-"""Each is a module of this package with `read(data: bytes, files: ModelFiles) -> Scene`, imported when needed."""
+_READERS = {
+    ".gltf": "gltf",
+    ".glb": "gltf",
+    ".obj": "obj",
+    ".ply": "ply",
+    ".stl": "stl",
+    ".off": "off",
+    ".3mf": "threemf",
+    ".dae": "assimp",
+    ".fbx": "assimp",
+}
+"""Each is a module of this package with `read(stream, files) -> Scene`, imported when needed."""
 MODEL_EXTENSIONS = tuple(_READERS)
 
 
@@ -19,22 +31,31 @@ def load(
     path: str | os.PathLike[str],
     *,
     asset_root: str | os.PathLike[str] | None = None,
+    strict: bool = False,
     on_file: Callable[[Path], object] | None = None,
 ) -> Scene:
-    """Read a glTF, GLB, OBJ, PLY, STL or OFF file. The model is never turned or rescaled.
+    """Read a glTF, GLB, OBJ, PLY, STL, OFF, 3MF, DAE or FBX file. The model is never turned or rescaled.
 
     A model may read files in its own folder and below, in a `textures` or `materials` folder beside
     that, and below `asset_root`. `on_file` is given each such file before it is read, perhaps on another thread.
+    With `strict`, what would be a warning is a LoadError.
     """
     root = None if asset_root is None else path_argument(asset_root, "asset_root")
     if root is not None and not os.path.isdir(root):  # noqa: PTH112  (`Path.is_dir` raises for some bad names.)
         raise InputError(f"asset_root must be a folder, and {str(root)!r} is not one")
-    with reading(path) as (file, data):
-        if file.suffix.lower() not in _READERS:
-            raise FormatError(f"{file.suffix or 'no extension'} is not a known format; use {', '.join(_READERS)}")
-        reader = importlib.import_module(f"renderer.formats.{_READERS[file.suffix.lower()]}")
-        scene: Scene = reader.read(data, ModelFiles(file, root, on_file))
+    with _opened(path) as (file, stream):
+        files = ModelFiles(file, root, on_file)
+        scene = read_model(stream, files)
+        files.report(strict)
         return scene
+
+
+def read_model(stream: BinaryIO, files: ModelFiles) -> Scene:
+    extension = files.model.suffix.lower()
+    if extension not in _READERS:
+        raise FormatError(f"{files.model.suffix or 'no extension'} is not a known format; use {', '.join(_READERS)}")
+    scene: Scene = importlib.import_module(f"renderer.formats.{_READERS[extension]}").read(stream, files)
+    return scene
 
 
 def path_argument(value: str | os.PathLike[str], name: str) -> Path:
@@ -48,16 +69,24 @@ def path_argument(value: str | os.PathLike[str], name: str) -> Path:
 @contextmanager
 def reading(path: str | os.PathLike[str]) -> Iterator[tuple[Path, bytes]]:
     """A file's path and bytes. Whatever is wrong with them leaves the block as a LoadError that names the file."""
+    with _opened(path) as (file, stream):
+        yield file, stream.read()
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[tuple[Path, BinaryIO]]:
     file = path_argument(path, "path")
     try:
         if file.exists() and not file.is_file():
             raise FormatError("it is a folder, not a file" if file.is_dir() else "it is not an ordinary file")
-        data = file.read_bytes()
-        if not data:
-            raise FormatError("the file is empty")
-        if data.startswith(b"version https://git-lfs"):
-            raise FormatError("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
-        yield file, data
+        # With a buffer, reading the rest after a peek would copy the whole file once more.
+        with file.open("rb", buffering=0) as stream:
+            if not (start := peek(stream, 64)):
+                raise FormatError("the file is empty")
+            refuse_stand_in(start, "this")
+            yield file, stream
+    except MemoryError:
+        raise LoadError(f"{file}: there is not enough memory to load it") from None
     except OSError as error:
         raise LoadError(f"{file}: {error.strerror or error}") from None
     except (FormatError, InputError) as error:

@@ -1,25 +1,23 @@
 """The files that a model may read besides itself: buffers, material libraries and textures."""
 
-import io
 import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from renderer.errors import warn
-from renderer.formats import ktx2
+from renderer.formats.image_decoding import MOST_PIXELS, BombError, Undecoded, open_image
 from renderer.maths.arrays import Array
-from renderer.scene.texture import rgba_pixels
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 _SIDE_FOLDERS = ("textures", "materials")
-# Pillow can also hand a file to Ghostscript, which a model must never be able to start.
-_RARER_IMAGE_FORMATS = ("BMP", "GIF", "PPM", "WEBP", "TIFF", "DDS", "PSD", "SGI", "PCX", "QOI", "TGA")
-_MOST_PIXELS = 16384**2
+_FREE_PIXELS, _PIXELS_PER_BYTE = 2 * MOST_PIXELS, 256
+_MOST_WARNINGS = 50
+_LONGEST_PATH, _DEEPEST_TAIL = 4096, 4
+_LATIN_1 = {0xDC00 + byte: byte for byte in range(0xA0, 0x100)}
+"""From the marks that stand for bytes that are not UTF-8."""
 
 
 class FormatError(Exception):
@@ -37,9 +35,28 @@ class ModelFiles:
         self.folder = model.absolute().parent.resolve()
         self._asset_root = asset_root
         self._listings: dict[Path, dict[str, str]] = {}
+        self._warnings: dict[str, None] = {}
+        self._embedded: dict[str, memoryview] = {}
+        self._pixels = 0
+        self._image_sizes: set[int] = set()
 
     def warn(self, message: str) -> None:
-        warn(f"{self.model}: {message}")
+        """Kept for `report`, once: a fault of the exporter is in every mesh."""
+        self._warnings[message] = None
+
+    def report(self, strict: bool = False) -> None:
+        """Give the warnings, or with `strict` raise them."""
+        messages, self._warnings = list(self._warnings), {}
+        if len(messages) > _MOST_WARNINGS:
+            messages[_MOST_WARNINGS:] = [f"there are {len(messages) - _MOST_WARNINGS} more warnings"]
+        if strict and messages:
+            raise FormatError("; ".join(messages))
+        for message in messages:
+            warn(f"{self.model}: {message}")
+
+    def embed(self, contents: Iterable[tuple[str, memoryview]]) -> None:
+        """Take images that the model carries in place of the files that it names."""
+        self._embedded.update(contents)
 
     def locate(self, reference: str, beside: Path | None = None) -> Path:
         """The file that `reference` names, relative to the model or to the file `beside`.
@@ -51,6 +68,8 @@ class ModelFiles:
             raise FormatError(f"{reference!r} is on the network, which is never read")
         if "\0" in reference or not PureWindowsPath(reference).name:
             raise FormatError(f"{reference!r} is not a file name")
+        if len(reference) > _LONGEST_PATH:
+            raise FormatError(f"{reference[:60]!r}... was not found: it is too long for a path")
         cause = "was not found"
         for folder, parts in self._candidates(reference, self.folder if beside is None else beside.parent):
             found = self._find(folder, parts)
@@ -64,10 +83,15 @@ class ModelFiles:
         raise FormatError(f"{reference!r} {cause}")
 
     def read(self, reference: str, beside: Path | None = None) -> bytes:
+        return self._read_file(self.locate(reference, beside), reference)
+
+    def _read_file(self, path: Path, reference: str) -> bytes:
         try:
-            return self.locate(reference, beside).read_bytes()
+            data = path.read_bytes()
         except OSError as error:
             raise FormatError(f"{reference!r} cannot be read: {error.strerror}") from None
+        refuse_stand_in(data, repr(reference))
+        return data
 
     def images(
         self, sources: Iterable[tuple[str, bytes | memoryview | None]], beside: Path | None = None
@@ -77,25 +101,49 @@ class ModelFiles:
         Each gives read-only RGBA pixels or, with a warning that says why, None.
         """
 
-        def attempt(source: tuple[str, bytes | memoryview | None]) -> Array | FormatError:
-            name, data = source
+        def decode(image: tuple[str, Undecoded]) -> Array | FormatError:
             try:
-                return decode_image(self.read(name, beside) if data is None else data, repr(name))
+                with _decoding(image[0]):
+                    return image[1].decode()
             except FormatError as error:
                 return error
 
-        sources = list(sources)
-        if len(sources) < 2:
-            results = list(map(attempt, sources))
+        # A file is decoded once, however its name is spelt, and none is until all their sizes are known.
+        keys: list[Path | int] = []
+        opened: dict[Path | int, tuple[str, Undecoded]] = {}
+        results: dict[Path | int, Array | FormatError] = {}
+        for place, (name, given) in enumerate(sources):
+            keys.append(place)
+            try:
+                if (data := self._embedded.get(name) if given is None else given) is None:
+                    keys[-1] = path = self.locate(name, beside)
+                    if path in opened or path in results:
+                        continue
+                    data = self._read_file(path, name)
+                opened[keys[-1]] = repr(name), self._afforded(_opened_image(data, repr(name)), len(data))
+            except BombError as error:
+                raise FormatError(f"the texture {name!r} {error}") from None
+            except FormatError as error:
+                results[keys[-1]] = error
+        if len(opened) < 2:
+            results.update(zip(opened, map(decode, opened.values()), strict=True))
         else:
             from concurrent.futures import ThreadPoolExecutor
 
             with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-                results = list(pool.map(attempt, sources))
-        for result in results:
-            if isinstance(result, FormatError):
-                self.warn(f"the texture {result}, so the surface is drawn without it")
-        return [None if isinstance(result, FormatError) else result for result in results]
+                results.update(zip(opened, pool.map(decode, opened.values()), strict=True))
+        for key in keys:
+            if isinstance(results[key], FormatError):
+                self.warn(f"the texture {results[key]}, so the surface is drawn without it")
+        return [None if isinstance(result := results[key], FormatError) else result for key in keys]
+
+    def _afforded(self, image: Undecoded, size: int) -> Undecoded:
+        """Images of one size in bytes earn their allowance once, since they may be the same bytes."""
+        self._pixels += image.width * image.height - (0 if size in self._image_sizes else _PIXELS_PER_BYTE * size)
+        self._image_sizes.add(size)
+        if self._pixels > _FREE_PIXELS:
+            raise BombError("takes the pixels of the model's images past the limit for their size in bytes")
+        return image
 
     @cached_property
     def _other_roots(self) -> list[Path]:
@@ -105,12 +153,16 @@ class ModelFiles:
         return [root for root in (*found, self._asset_root and self._asset_root.resolve()) if root is not None]
 
     def _candidates(self, reference: str, start: Path) -> Iterator[tuple[Path, Sequence[str]]]:
-        written = PureWindowsPath(reference)
         starts = dict.fromkeys((start, self.folder))
-        if not written.anchor and not reference.lower().startswith("file:"):
-            yield from ((folder, written.parts) for folder in starts)
-        yield from ((folder, [written.name]) for folder in starts)
-        yield from ((folder, [written.name]) for folder in self._other_roots)
+        is_url = reference.lower().startswith("file:")
+        for written in map(PureWindowsPath, dict.fromkeys((reference, unquote(reference).replace("\0", "")))):
+            if not (written.anchor or is_url):
+                yield from ((folder, written.parts) for folder in starts)
+            yield from ((folder, [written.name]) for folder in starts)
+            yield from ((folder, [written.name]) for folder in self._other_roots)
+            # The folders at the end of another machine's path often came along with the model.
+            names = [part for part in written.parts if part not in (written.anchor, "..")]
+            yield from ((self.folder, names[-depth:]) for depth in range(2, min(len(names), _DEEPEST_TAIL) + 1))
 
     def _find(self, folder: Path, parts: Iterable[str]) -> Path | None:
         """`folder / parts`, taking for each part the entry that differs only in case or accent form if it must."""
@@ -128,38 +180,40 @@ class ModelFiles:
         return self._listings[folder]
 
 
-def decode_image(data: bytes | memoryview, name: str) -> Array:
-    from PIL import UnidentifiedImageError
+def refuse_stand_in(start: bytes, name: str) -> None:
+    """What a download or a checkout leaves where the file should be."""
+    if start.startswith(b"version https://git-lfs"):
+        raise FormatError(f"{name} is a Git LFS pointer, not the file itself; run `git lfs pull`")
+    if start[:64].lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        raise FormatError(f"{name} is a web page, not the file itself; download it again")
 
+
+def decode_image(data: bytes | memoryview, name: str) -> Array:
     try:
-        if data[: len(ktx2.MAGIC)] == ktx2.MAGIC:
-            _check_size(*ktx2.checked_size(data))
-            return ktx2.decode(data)
-        with _open_image(data) as image:
-            _check_size(*image.size)
-            return rgba_pixels(image, name)
-    except UnidentifiedImageError:
-        raise FormatError(f"{name} is not an image in a known format") from None
+        image = _opened_image(data, name)
+    except BombError as error:
+        raise FormatError(f"{name} {error}") from None
+    with _decoding(name):
+        return image.decode()
+
+
+def _opened_image(data: bytes | memoryview, name: str) -> Undecoded:
+    with _decoding(name):
+        image = open_image(data)
+    if image is None:
+        raise FormatError(f"{name} is not an image in a known format")
+    return image
+
+
+@contextmanager
+def _decoding(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, BombError):
+        raise
     except Exception as error:  # On damaged data, Pillow's many decoders raise nearly every kind.
         raise FormatError(f"{name} cannot be decoded ({error})") from None
 
 
-def _check_size(width: int, height: int) -> None:
-    if width * height > _MOST_PIXELS:
-        raise ValueError(f"{width} x {height} pixels is past the limit of 16384 x 16384")
-
-
-def _open_image(data: bytes | memoryview) -> "Image":
-    """`Image.open` refuses 16k textures unless a process-wide limit is raised, so PNG and JPEG go round it."""
-    from PIL import Image, JpegImagePlugin, PngImagePlugin
-
-    stream = io.BytesIO(data)
-    if data[:4] == b"\x89PNG":
-        return PngImagePlugin.PngImageFile(stream)
-    if data[:3] == b"\xff\xd8\xff":
-        return JpegImagePlugin.JpegImageFile(stream)
-    return Image.open(stream, formats=_RARER_IMAGE_FORMATS)
-
-
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFC", name.translate(_LATIN_1)).casefold()

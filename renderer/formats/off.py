@@ -1,8 +1,7 @@
 """Geomview's OFF, as text or binary, with the prefixes ST, C, N, 4 and n."""
 
-import codecs
 import re
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -17,8 +16,9 @@ from renderer.formats.attributes import (
 )
 from renderer.formats.elements import cut_polygons, scene_of
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.formats.records import Field, Lists, read_records
-from renderer.formats.text import NumberRows, number_rows, padded_rows, plain_text
+from renderer.formats.records import Field, Lists, even_rows, read_records
+from renderer.formats.streams import as_utf8, peek
+from renderer.formats.text import NumberRows, number_rows, padded_rows
 from renderer.maths.arrays import Array, concatenated_ranges
 from renderer.scene.geometry import Points
 from renderer.scene.graph import Scene
@@ -26,6 +26,8 @@ from renderer.scene.graph import Scene
 # Counts may follow with no space between, as they do throughout ModelNet.
 _KEYWORD = re.compile(rb"(?:\s|#[^\r\n]*+)*+(?P<prefixes>[STCNstcn4]{0,6})(?i:OFF)(?P<binary>[ \t]+BINARY[^\n]*\n)?")
 _INTEGER, _FLOAT = np.dtype(">i4"), np.dtype(">f4")
+_NUMBER = np.dtype(np.float64)
+_LONGEST_OPENING_COMMENT = 2**18
 
 
 class _Header(NamedTuple):
@@ -55,16 +57,8 @@ class _Body(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def read(data: bytes, files: ModelFiles) -> Scene:
-    data = data.removeprefix(codecs.BOM_UTF8)
-    keyword = _KEYWORD.match(data)
-    start, prefixes = (keyword.end(), keyword["prefixes"]) if keyword else (0, b"")
-    if keyword and b"OFF" not in keyword[0][keyword.end("prefixes") :]:
-        prefixes = prefixes.upper()  # Where the whole keyword is in lower case, "n" means normals.
-    if keyword and keyword["binary"]:
-        body = _binary_body(np.frombuffer(data, np.uint8), start, prefixes)
-    else:
-        body = _text_body(number_rows(plain_text(data), start), prefixes, files)
+def read(stream: BinaryIO, files: ModelFiles) -> Scene:
+    body = _body(as_utf8(stream), files)
     positions, attributes = _vertex_data(body, files)
     indices, sizes = body.faces
     if not len(sizes):
@@ -72,6 +66,16 @@ def read(data: bytes, files: ModelFiles) -> Scene:
     corners = checked_indices(indices, len(positions), lambda place: body.locate_face(owner_of(place, sizes)))
     colors = None if body.face_colors is None else _colors(body.face_colors, files)
     return scene_of([cut_polygons(positions, corners, sizes, attributes, files).colored(colors).geometry()])
+
+
+def _body(stream: BinaryIO, files: ModelFiles) -> _Body:
+    keyword = _KEYWORD.match(peek(stream, _LONGEST_OPENING_COMMENT))
+    opening, prefixes = (stream.read(keyword.end()), keyword["prefixes"]) if keyword else (b"", b"")
+    if keyword and b"OFF" not in opening[keyword.end("prefixes") :]:
+        prefixes = prefixes.upper()  # Where the whole keyword is in lower case, "n" means normals.
+    if keyword and keyword["binary"]:
+        return _binary_body(np.frombuffer(stream.read(), np.uint8), prefixes)
+    return _text_body(number_rows(stream, opening), prefixes, files)
 
 
 def _header(prefixes: bytes, numbers: Array) -> _Header:
@@ -83,14 +87,14 @@ def _header(prefixes: bytes, numbers: Array) -> _Header:
     return _Header(prefixes, *map(int, counts[:3]))
 
 
-def _binary_body(buffer: Array, start: int, prefixes: bytes) -> _Body:
+def _binary_body(buffer: Array, prefixes: bytes) -> _Body:
     def table(start: int, rows: int, width: int, dtype: np.dtype[np.generic]) -> tuple[Array, int]:
         end = start + 4 * rows * width
         if end > len(buffer):
             raise FormatError("the data ends before its last vertex; it is cut off or a count is wrong")
         return buffer[start:end].view(dtype).reshape(rows, width), end
 
-    counts, start = table(start, 1, 3 + (b"n" in prefixes), _INTEGER)
+    counts, start = table(0, 1, 3 + (b"n" in prefixes), _INTEGER)
     header = _header(prefixes, counts[0])
     vertices, start = table(start, header.vertices, header.width(4), _FLOAT)
     fields = Field("corners", _INTEGER, _INTEGER), Field("color", _FLOAT, _INTEGER)
@@ -108,19 +112,23 @@ def _text_body(rows: NumberRows, prefixes: bytes, files: ModelFiles) -> _Body:
     header = _header(prefixes, values[:3])
     # The count of edges is meant to be there, but may be left out, and may have a line of its own.
     counts = 2 + (b"n" in prefixes)
-    first = int(np.searchsorted(bounds, counts))
+    first = int(np.searchsorted(bounds[: counts + 1], counts))
     if bounds[first] == counts and bounds[first + 1 : first + 2].tolist() == [counts + 1]:
         first += 1
     edges = values[counts] if bounds[first] > counts else 0
 
     present, promised = len(lines) - first, header.vertices + header.faces
-    first_face, packed_end = first + header.vertices, bounds[first] + header.vertices * header.width(4)
+    first_face, packed_end = first + header.vertices, int(bounds[first]) + header.vertices * header.width(4)
     if present in (promised, promised + edges):
         if present > promised:
             files.warn(f"the {present - promised} edges after its faces are not drawn")
         starts, widths = bounds[first:first_face], np.diff(bounds[first : first_face + 1])
         _refuse_rows(widths < header.width(0), lines[first:], f"a vertex needs {header.width(0)} numbers")
-        vertices = padded_rows(values, starts, widths, min(widths.max(initial=header.width(0)), 16), np.nan)
+        if len(widths) and widths.min() == widths.max():
+            # A copy, so that the faces' numbers are freed before the mesh is made.
+            vertices = values[starts[0] : bounds[first_face]].reshape(len(widths), -1).copy()
+        else:
+            vertices = padded_rows(values, starts, widths, min(widths.max(initial=header.width(0)), 16), np.nan)
     elif header.faces <= present and bounds[len(lines) - header.faces] == packed_end:
         # Line ends only matter after a face, so vertices may be wrapped or share a line.
         first_face, starts = len(lines) - header.faces, np.arange(bounds[first], packed_end, header.width(4))
@@ -131,26 +139,26 @@ def _text_body(rows: NumberRows, prefixes: bytes, files: ModelFiles) -> _Body:
         )
 
     face_bounds, face_lines = bounds[first_face : first_face + header.faces + 1], lines[first_face:]
-    written, room = values.take(face_bounds[:-1]), np.diff(face_bounds) - 1
-    sizes = written.astype(np.int64)
-    _refuse_rows(
-        (sizes != written) | (sizes < 0) | (sizes > room), face_lines, "a face lacks the corners that it counts"
-    )
-    colors = None
-    if (room > sizes).any():
-        colors = padded_rows(values, face_bounds[:-1] + 1 + sizes, room - sizes, 4, np.nan)
-    if colors is None and len(sizes) and sizes.min() == sizes.max():
-        indices = values[face_bounds[0] : face_bounds[-1]].reshape(len(sizes), -1)[:, 1:].ravel()
-    else:
-        indices = values.take(concatenated_ranges(face_bounds[:-1] + 1, sizes))
+    faces, colors = _text_faces(values, face_bounds, face_lines)
     return _Body(
         header,
         vertices,
-        Lists(indices, sizes),
+        faces,
         colors,
         lambda vertex: f"line {lines[np.searchsorted(bounds, starts[vertex], side='right') - 1]}",
         lambda face: f"line {face_lines[face]}",
     )
+
+
+def _text_faces(values: Array, bounds: Array, lines: Array) -> tuple[Lists, Array | None]:
+    """Each row's corners, and the colour that may follow them."""
+    if len(bounds) > 1 and (even := even_rows(values, bounds, [Field("corners", _NUMBER, _NUMBER)])):
+        return Lists(*even["corners"]), None
+    written, room = values.take(bounds[:-1]), np.diff(bounds) - 1
+    sizes = written.astype(np.int64)
+    _refuse_rows((sizes != written) | (sizes < 0) | (sizes > room), lines, "a face lacks the corners that it counts")
+    colors = padded_rows(values, bounds[:-1] + 1 + sizes, room - sizes, 4, np.nan) if (room > sizes).any() else None
+    return Lists(values.take(concatenated_ranges(bounds[:-1] + 1, sizes)), sizes), colors
 
 
 def _refuse_rows(is_wrong: Array, lines: Array, cause: str) -> None:
@@ -161,10 +169,9 @@ def _refuse_rows(is_wrong: Array, lines: Array, cause: str) -> None:
 def _vertex_data(body: _Body, files: ModelFiles) -> tuple[Array, dict[str, Array]]:
     """The columns are the position, then any of normal, colour and texture point, in that order."""
     header, table = body.header, body.vertices
-    positions = np.zeros((len(table), 3), table.dtype)
-    positions[:, : header.dimensions] = table[:, : header.dimensions]
+    positions = table[:, :3] if header.dimensions == 3 else np.pad(table[:, :2], ((0, 0), (0, 1)))
     if b"4" in header.prefixes:
-        positions /= table[:, header.dimensions, None]
+        positions = positions / table[:, header.dimensions, None]
     attributes, rest = {}, table[:, header.coordinates :]
     if b"N" in header.prefixes:
         attributes["normals"], rest = usable_normals(rest[:, :3]), rest[:, 3:]

@@ -66,7 +66,16 @@ def read_records_at(buffer: Array, starts: Array, limits: Array, fields: Sequenc
     return columns, cursors
 
 
-def strided_columns(buffer: Array, start: int, count: int, stride: int, fields: Sequence[Field]) -> Columns | None:
+def even_rows(values: Array, bounds: Array, fields: Sequence[Field]) -> Columns | None:
+    """Records that lie between `bounds` in numbers from text, or None unless they all have one layout."""
+    width = int(bounds[1] - bounds[0])
+    if (np.diff(bounds) != width).any():
+        return None
+    start, stride = int(bounds[0]) * values.itemsize, width * values.itemsize
+    return _strided_columns(values.view(np.uint8), start, len(bounds) - 1, stride, fields)
+
+
+def _strided_columns(buffer: Array, start: int, count: int, stride: int, fields: Sequence[Field]) -> Columns | None:
     """Records that lie `stride` bytes apart, or None unless all their lists are as long as the first one's."""
     columns: Columns = {}
     offset = start
@@ -82,7 +91,7 @@ def strided_columns(buffer: Array, start: int, count: int, stride: int, fields: 
         if not 0 < size * field.dtype.itemsize <= start + stride - offset or size % 1 or (column != size).any():
             return None
         items: Array = np.ndarray((count, int(size)), field.dtype, buffer, offset, (stride, field.dtype.itemsize))
-        columns[field.name] = Lists(_packed(items).ravel(), np.broadcast_to(int(size), count))
+        columns[field.name] = Lists(_list_items(items).ravel(), np.broadcast_to(int(size), count))
         offset += items[0].nbytes
     return columns if offset == start + stride else None
 
@@ -101,6 +110,13 @@ def side_by_side(columns: Sequence[Array]) -> Array:
     return _packed(rows).astype(dtype, copy=False)
 
 
+def _list_items(rows: Array) -> Array:
+    """Text gives indices as float64, which would take twice the room."""
+    if rows.dtype == np.float64 and np.array_equal(whole := rows.astype(np.int32), rows):
+        return whole
+    return _packed(rows)
+
+
 def _packed(rows: Array) -> Array:
     """Without the gaps between rows. As one opaque item, a row is copied several times as fast as its numbers."""
     return np.ascontiguousarray(rows.view(f"V{rows[0].nbytes}")).view(rows.dtype)
@@ -111,7 +127,7 @@ def _read_alike(
 ) -> tuple[Columns, int] | None:
     stride = int(_walk(buffer, start, 1, fields, label)[1]) - start if fields else 0
     end = start + count * stride
-    columns = strided_columns(buffer, start, count, stride, fields) if end <= len(buffer) else None
+    columns = _strided_columns(buffer, start, count, stride, fields) if end <= len(buffer) else None
     return None if columns is None else (columns, end)
 
 

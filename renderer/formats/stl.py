@@ -1,6 +1,9 @@
 """STL, as text or binary. Facet normals are ignored: they are often wrong, and hide where a surface is smooth."""
 
+import io
 import re
+from collections.abc import Iterator
+from typing import BinaryIO
 
 import numpy as np
 
@@ -8,9 +11,10 @@ from renderer.formats.attributes import checked_positions, owner_of
 from renderer.formats.decimals import key_of
 from renderer.formats.elements import cut_polygons, scene_of
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.formats.text import Block, blocks, without_padding
+from renderer.formats.streams import Growing, as_utf8, peek, whole_lines
+from renderer.formats.text import Block, blocks
 from renderer.maths.arrays import Array
-from renderer.maths.welding import weld
+from renderer.maths.welding import weld_batches
 from renderer.scene.graph import Scene
 from renderer.scene.material import default_material
 
@@ -20,20 +24,22 @@ _OBJECT_COLOR = re.compile(rb"COLOR=(...)", re.DOTALL)
 _SOLID_KEYS = key_of(b"solid"), key_of(b"endsolid")
 _ENDING = re.compile(rb"end\s*(?:(?P<solid>solid)[^\r\n]*+(?!.*facet)|facet\s*\Z)", re.IGNORECASE | re.DOTALL)
 _WORDS_IN_A_FACET = 21
+_FACETS_IN_A_BATCH = 1 << 17
+_OPENING_BYTES, _ENDING_BYTES = 1024, 4096
 
 
 @np.errstate(all="ignore")
-def read(data: bytes, files: ModelFiles) -> Scene:
-    colors = None
-    if _is_binary(data):
-        facets = _binary_facets(data, files)
-        points, sizes = facets["corners"].copy().view("<f4").reshape(-1, 3), np.broadcast_to(3, len(facets))
-        colors = _facet_colors(data[:80], facets["attribute"].copy())
+def read(stream: BinaryIO, files: ModelFiles) -> Scene:
+    opening, size = peek(stream, _OPENING_BYTES), stream.seek(0, io.SEEK_END)
+    stream.seek(0)
+    if _is_binary(opening, size):
+        count, attributes = _binary_count(stream, size, files), Growing(np.uint16)
+        positions, corners = weld_batches(_binary_points(stream, count, attributes))
+        sizes, colors = np.broadcast_to(3, count), _facet_colors(opening[:80], attributes.finished())
     else:
-        points, sizes = _text_facets(without_padding(data), files)
-    points += 0.0  # So that -0 welds to 0.
-    positions, corners = weld(points)
-    del points
+        loop_sizes = Growing(np.int32)
+        positions, corners = weld_batches(_text_points(as_utf8(stream), loop_sizes, files))
+        sizes, colors = loop_sizes.finished(), None
     checked_positions(positions, lambda row: f"facet {owner_of(int((corners == row).argmax()), sizes)}")
     triangles = cut_polygons(positions, corners, sizes, {}, files)
     if colors is not None and len(colors) == 1:
@@ -47,18 +53,20 @@ def _promised_facets(data: bytes) -> int:
     return int.from_bytes(data[80:_HEADER_BYTES], "little")
 
 
-def _is_binary(data: bytes) -> bool:
+def _is_binary(opening: bytes, size: int) -> bool:
     """The header cannot tell, since many binary files begin with "solid". Their counts and floats hold NULs."""
-    has_right_size = len(data) == _HEADER_BYTES + _FACET.itemsize * _promised_facets(data)
-    return has_right_size or (b"\0" in data[80:1024] and not re.search(rb"outer\s+loop", data[:1024], re.IGNORECASE))
+    if size == _HEADER_BYTES + _FACET.itemsize * _promised_facets(opening):
+        return True
+    return b"\0" in opening[80:] and not re.search(rb"(?i)outer\s+loop", as_utf8(io.BytesIO(opening)).read())
 
 
-def _binary_facets(data: bytes, files: ModelFiles) -> Array:
-    promised = _promised_facets(data)
-    present, remainder = divmod(max(len(data) - _HEADER_BYTES, 0), _FACET.itemsize)
-    if promised > present or len(data) < _HEADER_BYTES:
+def _binary_count(stream: BinaryIO, size: int, files: ModelFiles) -> int:
+    promised = _promised_facets(stream.read(_HEADER_BYTES))
+    present, remainder = divmod(max(size - _HEADER_BYTES, 0), _FACET.itemsize)
+    if promised > present or size < _HEADER_BYTES:
         raise FormatError(f"as binary STL, it promises {promised} facets, but the data ends after {present}")
-    if surplus := data[_HEADER_BYTES + _FACET.itemsize * promised :].strip(b"\0\x1a \r\n"):
+    stream.seek(_HEADER_BYTES + _FACET.itemsize * promised)
+    if surplus := stream.read().strip(b"\0\x1a \r\n"):
         if remainder:
             files.warn(f"{len(surplus)} bytes after the last of its {promised} facets are not read")
         elif promised:
@@ -66,7 +74,19 @@ def _binary_facets(data: bytes, files: ModelFiles) -> Array:
         else:  # A writer that streams cannot go back to fill in the count.
             files.warn(f"the header promises no facets, but the data holds {present}, which are drawn")
             promised = present
-    return np.frombuffer(data, _FACET, promised, _HEADER_BYTES)
+    return promised
+
+
+def _binary_points(stream: BinaryIO, count: int, attributes: Growing) -> Iterator[Array]:
+    """The facets' corners, in batches. Their spare words go to `attributes`."""
+    stream.seek(_HEADER_BYTES)
+    for start in range(0, count, _FACETS_IN_A_BATCH):
+        size = min(count - start, _FACETS_IN_A_BATCH) * _FACET.itemsize
+        if len(data := stream.read(size)) < size:
+            raise FormatError("it was cut off while it was being read")
+        facets = np.frombuffer(data, _FACET)
+        attributes.extend(facets["attribute"])
+        yield facets["corners"].copy().view("<f4").reshape(-1, 3)
 
 
 def _facet_colors(header: bytes, attributes: Array) -> Array | None:
@@ -84,23 +104,26 @@ def _facet_colors(header: bytes, attributes: Array) -> Array | None:
     return colors
 
 
-def _text_facets(text: bytes, files: ModelFiles) -> tuple[Array, Array]:
-    """Every solid's points, and how many of them each facet has."""
-    points, loop_ends, count = [np.zeros((0, 3))], [np.zeros(1, np.int64)], 0
-    for block in blocks(text):
+def _text_points(stream: BinaryIO, sizes: Growing, files: ModelFiles) -> Iterator[Array]:
+    """Every solid's points, in batches. How many each facet has goes to `sizes`."""
+    batch, count, closed = Growing(np.float64), 0, 0
+    for block in blocks(whole_lines(stream, allow_nul=True)):  # Some writers pad a solid's name with them.
         vertices, ends = _words_outside_names(block, b"vertex", b"endloop")
-        starts = block.marks.take(np.add.outer(vertices, (1, 2, 3)), mode="clip")
-        points.append(block.numbers(starts.ravel()).reshape(-1, 3))
-        loop_ends.append(count + np.searchsorted(vertices, ends))
-        count += len(vertices)
-    bounds = np.concatenate(loop_ends)
+        batch.extend(block.numbers(block.marks.take(np.add.outer(vertices, (1, 2, 3)).ravel(), mode="clip")))
+        bounds = np.append(closed, count + np.searchsorted(vertices, ends))
+        sizes.extend(np.diff(bounds))
+        count, closed = count + len(vertices), bounds[-1]
+        if len(batch) >= 9 * _FACETS_IN_A_BATCH:
+            yield batch.finished().reshape(-1, 3)
+            batch = Growing(np.float64)
     if count:
-        ending = _ENDING.search(text[-4096:])
-        if bounds[-1] != count or ending is None:
+        stream.seek(max(stream.tell() - _ENDING_BYTES, 0))
+        ending = _ENDING.search(stream.read().rstrip(b"\0\x1a"))
+        if closed != count or ending is None:
             raise FormatError("it ends within a facet, so it is cut off")
         if not ending["solid"]:
             files.warn("it ends without 'endsolid', so it may be cut off")
-    return np.concatenate(points), np.diff(bounds)
+        yield batch.finished().reshape(-1, 3)
 
 
 def _words_outside_names(block: Block, *words: bytes) -> list[Array]:

@@ -1,17 +1,16 @@
 """Cutting text into lines, words and numbers with numpy, in blocks that are small enough to stay in the cache."""
 
-import codecs
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from renderer.formats.decimals import PADDING, SPACE, Scanner
 from renderer.formats.model_files import FormatError
+from renderer.formats.streams import Growing, whole_lines
 from renderer.maths.arrays import Array, concatenated_ranges
 
-BLOCK_BYTES = 1 << 18
 LINE_END = re.compile(rb"\r\n?|\n")
 
 _NEWLINE = ord("\n")
@@ -19,19 +18,6 @@ _WORD = re.compile(rb"[^\0- #]*")
 _WINDOWS_NAN = re.compile(rb"1\.#(?:IND|INF|QNAN|SNAN)\w*(?:[+-]\d+)?")
 # 3ds Max names its materials like "Material #25", and other tools put hex colours in names.
 _COMMENT_AFTER_NAME = re.compile(rb"\s#(?![0-9a-fA-F]+\b)")
-
-
-def without_padding(data: bytes) -> bytes:
-    """Text without the byte-order mark before it, or the NULs and end-of-file marks after it."""
-    return data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a")
-
-
-def plain_text(data: bytes) -> bytes:
-    """NULs would pass for spaces, and so split numbers in silence."""
-    text = without_padding(data)
-    if b"\0" in text:
-        raise FormatError("it holds NUL bytes, so it is not UTF-8 text; if it is UTF-16, save it again as UTF-8")
-    return text
 
 
 def readable(text: bytes) -> str:
@@ -115,15 +101,11 @@ class Block(Scanner):
         return FormatError(f"line {line}: {quoted(word)} {cause}" if word else f"line {line} ends too soon")
 
 
-def blocks(data: bytes, start: int = 0) -> Iterator[Block]:
-    """The text from `start` on, with lines numbered from the top of the file."""
-    line = len(LINE_END.findall(data, 0, start)) + 1
-    while start < len(data):
-        line_end = LINE_END.search(data, start + BLOCK_BYTES)
-        stop = line_end.end() if line_end else len(data)
-        block = Block(data[start:stop], line)
+def blocks(pieces: Iterable[bytes], line: int = 1) -> Iterator[Block]:
+    for piece in pieces:
+        block = Block(piece, line)
         yield block
-        start, line = stop, block.next_line
+        line = block.next_line
 
 
 class NumberRows(NamedTuple):
@@ -134,13 +116,17 @@ class NumberRows(NamedTuple):
     lines: Array
 
 
-def number_rows(data: bytes, start: int) -> NumberRows:
-    values, counts, lines = [np.zeros(0)], [np.zeros(1, np.int32)], [np.zeros(0, np.int32)]
-    for block in blocks(data, start):
-        values.append(block.numbers(block.marks[block.characters.take(block.marks) != _NEWLINE]))
-        counts.append(block.counts.astype(np.int32))
-        lines.append(block.lines)
-    return NumberRows(np.concatenate(values), np.concatenate(counts).cumsum(dtype=np.int64), np.concatenate(lines))
+def number_rows(stream: BinaryIO, header: bytes) -> NumberRows:
+    """The rest of the stream, with lines numbered from the top of the `header` that came before."""
+    values, bounds, lines = Growing(np.float64), Growing(np.int32), Growing(np.int32)
+    bounds.extend(np.zeros(1))
+    for block in blocks(whole_lines(stream), len(LINE_END.findall(header)) + 1):
+        bounds.extend(block.counts.cumsum() + len(values))
+        values.extend(block.numbers(block.marks[block.characters.take(block.marks) != _NEWLINE]))
+        lines.extend(block.lines)
+        if len(values) >= 2**31:
+            raise FormatError("it holds more than 2^31 numbers, which is the limit for text; save it as binary PLY")
+    return NumberRows(values.finished(), bounds.finished(), lines.finished())
 
 
 def padded_rows(values: Array, starts: Array, counts: Array, width: int, fill: float) -> Array:

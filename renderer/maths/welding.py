@@ -1,6 +1,7 @@
 """Finding the vertices that a soup of triangles shares."""
 
 import random
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -28,6 +29,20 @@ def weld(points: Array) -> tuple[Array, Array]:
     for start in range(0, len(firsts), _BATCH):
         firsts[start : start + _BATCH] = rows.take(firsts[start : start + _BATCH])
     return points.take(distinct, axis=0), firsts
+
+
+def weld_batches(batches: Iterable[Array]) -> tuple[Array, Array]:
+    """As `weld` of them all end to end, without ever holding them all. -0 meets 0, and the batches are changed."""
+    welded = [weld(np.add(points, 0.0, out=points)) for points in batches]
+    if len(welded) < 2:
+        return welded[0] if welded else (np.zeros((0, 3)), np.zeros(0, np.int32))
+    starts = np.cumsum([0, *(len(distinct) for distinct, _ in welded)])
+    points, rows = np.concatenate([distinct for distinct, _ in welded]), [rows for _, rows in welded]
+    del welded
+    points, merged = weld(points)
+    for start, batch in zip(starts, rows, strict=False):
+        batch[:] = merged[start:].take(batch)
+    return points, np.concatenate(rows)
 
 
 def _first_equals(bits: Array, generator: random.Random) -> tuple[Array, Array]:

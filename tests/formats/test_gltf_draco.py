@@ -1,3 +1,5 @@
+import io
+
 import DracoPy
 import numpy as np
 import pytest
@@ -157,7 +159,7 @@ def test_any_damaged_byte_loads_or_is_refused(file, faces, mode):
     whole, refused = file.glb(), 0
     for at in range(whole.index(stream), whole.index(stream) + len(stream)):
         try:
-            gltf.read(whole[:at] + b"\x7f" + whole[at + 1 :], ModelFiles(file.folder / "model.glb"))
+            gltf.read(io.BytesIO(whole[:at] + b"\x7f" + whole[at + 1 :]), ModelFiles(file.folder / "model.glb"))
         except FormatError:
             refused += 1
     assert refused > 20

@@ -1,4 +1,5 @@
 import copy
+import io
 import json
 import struct
 import tracemalloc
@@ -111,7 +112,7 @@ def test_bad_files_are_refused_by_cause_without_large_allocations(file, path, va
         (struct.pack("<4sII", b"glTF", 1, 12), "glTF 1.0"),
         (struct.pack("<4sII", b"glTF", 2, 12), "no JSON chunk"),
         (struct.pack("<4sIII4s", b"glTF", 2, 20, 99, b"JSON"), "cut off"),
-        (b"<html>", "not valid glTF"),
+        (b"<svg>", "not valid glTF"),
         (b"[]", "not valid glTF"),
         (b'{"asset": {"version": "\xff"}}', "not valid glTF"),
         pytest.param(b'{"extras": ' + b"[" * 1_000_000, "nested too deeply", id="deep"),
@@ -141,7 +142,7 @@ def test_every_cut_is_refused(file):
     data = file.glb()
     for length in range(len(data)):
         with pytest.raises(FormatError):
-            gltf.read(data[:length], ModelFiles(file.folder / "model.glb"))
+            gltf.read(io.BytesIO(data[:length]), ModelFiles(file.folder / "model.glb"))
 
 
 def test_any_wrong_value_loads_or_is_refused(file):
@@ -174,6 +175,8 @@ def test_any_wrong_value_loads_or_is_refused(file):
             put(document, path, data.draw(st.sampled_from(values)))
         with warnings.catch_warnings(), suppress(FormatError):
             warnings.simplefilter("ignore", RendererWarning)
-            gltf.read(glb(json.dumps(document).encode(), file.binary), ModelFiles(file.folder / "model.glb"))
+            gltf.read(
+                io.BytesIO(glb(json.dumps(document).encode(), file.binary)), ModelFiles(file.folder / "model.glb")
+            )
 
     check()

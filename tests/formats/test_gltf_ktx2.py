@@ -47,7 +47,6 @@ def test_without_the_extra_the_fallback_is_used_or_the_extra_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("at", "patch", "cause"),
     [
-        (20, struct.pack("<II", 2**15, 2**15), "past the limit"),
         (96, struct.pack("<Q", 2**31), "too many"),
         (12, struct.pack("<I", 37), "no Basis Universal payload"),
     ],
@@ -56,6 +55,11 @@ def test_a_damaged_header_is_refused_before_anything_is_allocated(tmp_path, at, 
     data = FILES["uastc"]
     with pytest.warns(RendererWarning, match=cause):
         assert texture_of(tmp_path, data[:at] + patch + data[at + len(patch) :]) is None
+
+
+def test_a_bomb_fails_the_model(tmp_path):
+    with pytest.raises(LoadError, match="past the limit"):
+        texture_of(tmp_path, FILES["uastc"][:20] + struct.pack("<II", 2**15, 2**15) + FILES["uastc"][28:])
 
 
 @pytest.mark.parametrize("codec", FILES)

@@ -1,12 +1,14 @@
 """What the four mesh formats share: numbers, line ends, round trips and damage."""
 
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import renderer as rd
-from renderer.formats import text
+from renderer.formats import streams, text
 from tests.formats.mesh_files import ELL, SEEDED, area, obj, off, only, ply, polygon_meshes, text_stl
 
 TEXT_FILES = {
@@ -19,6 +21,9 @@ RESAVED = {
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),
     "cr": lambda data: data.replace(b"\n", b"\r"),
     "bom": lambda data: b"\xef\xbb\xbf" + data,
+    "utf-16": lambda data: data.decode().encode("utf-16"),
+    "utf-16 with no mark": lambda data: data.decode().encode("utf-16-be"),
+    "utf-32": lambda data: data.decode().encode("utf-32"),
     "capitals": bytes.upper,
     "small letters": bytes.lower,
     "spacing": lambda data: b"\n " + data.replace(b" ", b" \t").replace(b"\n", b"  \n\n\t"),
@@ -30,7 +35,7 @@ RESAVED = {
 
 
 def numbers(words):
-    return text.number_rows(" ".join(words).encode(), 0).values
+    return text.number_rows(io.BytesIO(" ".join(words).encode()), b"").values
 
 
 @pytest.mark.parametrize("name", TEXT_FILES)
@@ -44,7 +49,7 @@ def test_text_may_be_saved_in_any_way(name, change):
 @pytest.mark.parametrize("name", TEXT_FILES)
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
 def test_blocks_change_neither_the_mesh_nor_line_numbers(name, line_end, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_BYTES", 7)
+    monkeypatch.setattr(streams, "PIECE_BYTES", 7)
     data = TEXT_FILES[name]
     assert area(only(name, data.replace(b"\n", line_end))) == 3
     line = data[: data.index(b"0 2 0")].count(b"\n") + 1
@@ -59,10 +64,10 @@ def test_positions_must_be_finite(name, word):
         only(name, TEXT_FILES[name].replace(b"0 2 0", b"0 2 " + word))
 
 
-@pytest.mark.parametrize("name", ["m.obj", "m.off"])
-def test_utf_16_is_refused_by_name(name):
-    with pytest.raises(rd.LoadError, match="UTF-16"):
-        only(name, TEXT_FILES[name].decode().encode("utf-16"))
+@pytest.mark.parametrize("name", ["m.obj", "m.off", "m.ply"])
+def test_a_run_of_nuls_is_damage(name):
+    with pytest.raises(rd.LoadError, match="NUL bytes"):
+        only(name, TEXT_FILES[name].replace(b"0 2 0", b"0 2\0\0 0"))
 
 
 @SEEDED

@@ -143,8 +143,9 @@ def test_no_path_reaches_a_private_file(files):
 
 def test_each_image_that_fails_warns_and_the_rest_load(files):
     red = encoded(Image.new("RGB", (2, 1), "red"))
+    images = files.images([("gone.png", None), ("red", memoryview(red)), ("own.png", None), ("cut", red[:45])])
     with pytest.warns(RendererWarning) as caught:
-        images = files.images([("gone.png", None), ("red", memoryview(red)), ("own.png", None), ("cut", red[:45])])
+        files.report()
     assert [image is None for image in images] == [True, False, True, True]
     assert not images[1].flags.writeable
     for warning, cause in zip(caught, ("'gone.png' was not found", "known format", "cannot be decoded"), strict=True):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 
 import renderer as rd
-from renderer.formats import text
+from renderer.formats import streams
 from tests.formats.mesh_files import SEEDED, at_corners, damaged, load, loads_or_is_refused, only
 
 SQUARE = "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\n"
@@ -30,7 +30,7 @@ def test_attributes_are_plain_where_their_numbers_agree():
 
 @pytest.mark.parametrize("block_bytes", [5, 1000])
 def test_relative_indices_count_back_from_their_own_line(block_bytes, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(streams, "PIECE_BYTES", block_bytes)
     mesh = only("m.obj", SQUARE + "vn 1 0 0\nf -4//-1 -3//-1 5//-1\n" + SQUARE + "vn 0 1 0\nf -1//-1 -2//-2 1//-1\n")
     assert mesh.faces.tolist() == [[0, 1, 4], [7, 6, 0]]
     assert mesh.normals.indices.tolist() == [[0, 0, 0], [1, 0, 1]]

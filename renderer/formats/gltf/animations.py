@@ -33,7 +33,7 @@ def read_animation(document: Document, accessors: Accessors, cast: Cast, index: 
             faults.append(f"{pointer}: {error}")
     if faults:
         others = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
-        document.warn_once(f"animation {index} plays without its channel for {faults[0]}{others}")
+        document.files.warn(f"animation {index} plays without its channel for {faults[0]}{others}")
     driven = {(channel.target, channel.path) for channel in channels} if held else set()
     held = [channel for channel in held if (channel.target, channel.path) not in driven]
     return Animation(held + channels, source.name or f"animation {index}")

@@ -19,7 +19,7 @@ def read_camera(document: Document, index: int, node_name: str) -> Camera | None
     elif given is not None and given is source.orthographic and given.ymag:
         lens, aspect, near = Orthographic(2 * abs(given.ymag)), abs(given.xmag / given.ymag), given.znear
     else:
-        document.warn_once(f"camera {index} has no usable {source.type} projection, and is left out")
+        document.files.warn(f"camera {index} has no usable {source.type} projection, and is left out")
         return None
     far = given.zfar if given.zfar is not None and given.zfar > (near or 0) else None
     size = size_of_aspect(aspect) if aspect and aspect > 0 else None

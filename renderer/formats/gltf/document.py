@@ -40,13 +40,6 @@ class Document:
 
     def __init__(self, gltf: schema.Gltf, binary_chunk: memoryview | None, files: ModelFiles) -> None:
         self.gltf, self.binary_chunk, self.files = gltf, binary_chunk, files
-        self._warned: set[str] = set()
-
-    def warn_once(self, message: str) -> None:
-        """A fault of the exporter is in every mesh, and a thousand warnings say no more than one."""
-        if message not in self._warned:
-            self._warned.add(message)
-            self.files.warn(message)
 
 
 def entry(entries: Sequence[Item], index: int, kind: str) -> Item:
@@ -58,7 +51,7 @@ def entry(entries: Sequence[Item], index: int, kind: str) -> Item:
 
 def open_document(data: bytes, files: ModelFiles) -> Document:
     text, binary_chunk = _split_glb(data) if data.startswith(b"glTF") else (data, None)
-    gltf = _decode(text.removeprefix(codecs.BOM_UTF8))
+    gltf = _decode(text)
     _check_header(gltf)
     ignored = [
         name
@@ -91,7 +84,7 @@ def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
     if b"JSON" not in chunks:
         raise FormatError("the file has no JSON chunk")
     # Some exporters pad the JSON with zeros in place of spaces.
-    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
+    return bytes(chunks[b"JSON"]).removeprefix(codecs.BOM_UTF8).rstrip(b"\0"), chunks.get(b"BIN\0")
 
 
 def _decode(text: bytes) -> schema.Gltf:

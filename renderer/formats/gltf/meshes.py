@@ -59,7 +59,7 @@ class Meshes:
         shaping, name = Shaping.of(mesh, is_skinned), mesh.name or ""
         for primitive in mesh.primitives:
             if "POSITION" not in primitive.attributes:
-                self._document.warn_once("a primitive has no positions, and is left out")
+                self._document.files.warn("a primitive has no positions, and is left out")
             elif primitive.mode >= schema.TRIANGLES:
                 surfaces.append(primitive)
             else:
@@ -155,7 +155,7 @@ class Meshes:
             vertices |= read_influences(self.accessors, sharers[0], rows)
         for name, values in vertices.items():
             if name != "POSITION" and not all_finite(values):
-                self._document.warn_once(f"some rows of {name} hold NaN or infinity, and are read as zero")
+                self._document.files.warn(f"some rows of {name} hold NaN or infinity, and are read as zero")
                 vertices[name] = np.where(np.isfinite(values).all(axis=1, keepdims=True), values, 0)
         return vertices, elements
 
@@ -178,7 +178,7 @@ class Meshes:
             indices = self.accessors.indices(primitive.indices, "SCALAR", vertex_count)[:, 0]
         elements = elements_of(indices, primitive.mode)
         if elements.size < len(indices):
-            self._document.warn_once("a primitive ends in part of a triangle or line, which is left out")
+            self._document.files.warn("a primitive ends in part of a triangle or line, which is left out")
         return elements
 
 

@@ -50,7 +50,7 @@ def build_scene(document: Document) -> Scene:
             instancing = node.extensions.instancing
             if instancing is not None and instancing.attributes:
                 if node.skin is not None:
-                    document.warn_once("a node's instances cannot share its skin, and are drawn without it")
+                    document.files.warn("a node's instances cannot share its skin, and are drawn without it")
                 instances = node_from_instances(meshes.accessors, index, instancing.attributes)
                 for geometry in meshes.geometry(node.mesh, is_skinned=False):
                     add_children(geometry, index, instances)

@@ -64,7 +64,7 @@ class Targets:
             else:
                 continue
             if not all_finite(offsets):
-                self._document.warn_once(f"some morph targets' {name} holds NaN or infinity, which is read as zero")
+                self._document.files.warn(f"some morph targets' {name} holds NaN or infinity, which is read as zero")
                 offsets = np.where(np.isfinite(offsets), offsets, 0)
             yield name, first + found, offsets
 

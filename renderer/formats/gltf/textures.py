@@ -35,7 +35,7 @@ def read_textures(
         source = _best_source(use.index, entry(gltf.textures, use.index, "texture"))
         image = schema.Image() if source is None else entry(gltf.images, source, "image")
         if image.uri is None and image.buffer_view is None:
-            document.warn_once("a texture has no image, so the surface is drawn without it")
+            document.files.warn("a texture has no image, so the surface is drawn without it")
         else:
             image_of_use[use] = image
     images = {(image.uri, image.buffer_view): image for image in image_of_use.values()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import BinaryIO
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from renderer.scene.material import Material
 
 
 @np.errstate(all="ignore")
-def read(data: bytes, files: ModelFiles) -> Scene:
-    statements = parse(data, files)
+def read(stream: BinaryIO, files: ModelFiles) -> Scene:
+    statements = parse(stream, files)
     kinds = [(elements, lines) for elements, lines in _elements(statements, files) if len(lines)]
     materials, choices = _materials(statements, kinds, files)
     objects = [statements.names[b"o"].in_force(lines) for _, lines in kinds]

@@ -1,5 +1,6 @@
-"""The syntax of MTL files: named lists of statements, and the options that come before a map's file name."""
+"""The syntax of MTL files: named lists of statements, and the options that go with a map's file name."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,15 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.formats.text import file_name, plain_text, quoted, split_statement
+from renderer.formats.streams import as_utf8, continued_lines, whole_lines
+from renderer.formats.text import file_name, quoted, split_statement
 from renderer.maths.arrays import Array
 from renderer.scene.texture import Texture
 
-_NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_NUMBER = rb"[-+]?(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?"
+_VALUES_OF_OPTIONS = {
+    b"s|o|t": rb"(?:\s++%b){1,3}" % _NUMBER,
+    b"mm": rb"(?:\s++%b){1,2}" % _NUMBER,
+    b"bm|boost|texres": rb"\s++%b" % _NUMBER,
+    b"blendu|blendv|cc|clamp|imfchan|type|colorspace": rb"\s++\S++",
+}
 _OPTION = re.compile(
-    rb"-(?:(s|o|t|mm|bm|boost|texres)((?:\s+%b){1,3})|(blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(\S+))\s+"
-    % _NUMBER,
-    re.IGNORECASE,
+    rb"(?<!\S)-(?:%b)(?:\s++|\Z)" % b"|".join(b"(?:%b)%b" % pair for pair in _VALUES_OF_OPTIONS.items()), re.IGNORECASE
 )
 _LARGEST = 1e30
 
@@ -68,10 +74,11 @@ class Definition:
         return tuple([*channels, *channels[:1] * 2][:3]) or None
 
     def map(self, keyword: bytes) -> Map | None:
-        rest, options, start = self.statements.get(keyword, b""), {}, 0
-        while option := _OPTION.match(rest, start):
-            options[(option[1] or option[3]).lower()], start = (option[2] or option[4]).lower(), option.end()
-        return Map(file_name(rest[start:]), self.library, options) if rest else None
+        """Options belong before the file's name, but some exporters write them after it."""
+        rest = self.statements.get(keyword, b"")
+        options = dict(option.lower()[1:].strip().split(None, 1) for option in _OPTION.findall(rest))
+        name = _OPTION.sub(b"", rest).strip()
+        return Map(file_name(name), self.library, options) if name else None
 
     def warn(self, message: str) -> None:
         self.files.warn(f"the material {quoted(self.name)} {message}")
@@ -83,7 +90,8 @@ def read_libraries(references: list[bytes], files: ModelFiles) -> tuple[dict[byt
     is_complete = True
     for name in dict.fromkeys(name for written in dict.fromkeys(references) for name in _file_names(written, files)):
         try:
-            definitions = {found.name: found for found in _definitions(name, files)} | definitions
+            for found in reversed(list(_definitions(name, files))):
+                definitions.setdefault(found.name, found)
         except FormatError as error:
             files.warn(f"the material library {error}, so its materials are drawn plain")
             is_complete = False
@@ -102,7 +110,7 @@ def _file_names(written: bytes, files: ModelFiles) -> list[str]:
 def _definitions(name: str, files: ModelFiles) -> Iterator[Definition]:
     path, data = files.locate(name), files.read(name)
     try:
-        text = plain_text(data)
+        text = b"".join(continued_lines(whole_lines(as_utf8(io.BytesIO(data)))))
     except FormatError as error:
         raise FormatError(f"{name!r} cannot be read ({error})") from None
     statements: dict[bytes, bytes] = {}

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Container, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -26,6 +27,7 @@ _BLENDER_SLOTS = _SLOTS | {"roughness": (b"map_pr", b"map_ns"), "metallic": (b"m
 _NO_MATERIAL = (None, b"", b"(null)")
 _CHANNELS = {b"r": 0, b"g": 1, b"b": 2, b"m": 3}
 
+Key = TypeVar("Key")
 _Loaded: TypeAlias = dict[str, tuple[Map, Array]]
 
 
@@ -37,7 +39,7 @@ def load_materials(
     folded: dict[bytes | None, Definition] = {name.lower(): found for name, found in definitions.items()}
     if len(definitions) == 1:  # Scanners name a library with one material, and never say `usemtl`.
         folded[None] = next(iter(definitions.values()))
-    chosen = {
+    chosen: dict[bytes | None, Definition] = {
         name: found
         for name in wanted
         if (found := folded.get(None) if name is None else definitions.get(name) or folded.get(name.lower()))
@@ -46,16 +48,24 @@ def load_materials(
     if missing and is_complete:
         others = f" or {len(missing) - 1} more" if len(missing) > 1 else ""
         files.warn(f"no material library defines {quoted(missing[0])}{others}, so those surfaces are drawn plain")
+    return convert_materials(chosen, wanted, wanted if has_vertex_colors else (), files)
 
+
+def convert_materials(
+    chosen: Mapping[Key, Definition], wanted: Mapping[Key, bool], painted: Container[Key], files: ModelFiles
+) -> dict[Key, Material]:
+    """`wanted` is as above. The surfaces of those in `painted` have vertex colours."""
     maps = {name: _maps(definition, wanted[name]) for name, definition in chosen.items()}
     images = _decode([found for slots in maps.values() for found in slots.values()], files)
     materials = {}
     for name, definition in chosen.items():
         pairs = {slot: (found, images[found.library, found.file]) for slot, found in maps[name].items()}
         loaded = {slot: (found, pixels) for slot, (found, pixels) in pairs.items() if pixels is not None}
-        materials[name] = _material(definition, loaded, has_vertex_colors)
+        materials[name] = _material(definition, loaded, name in painted)
     if materials and len(materials) == len(wanted) and not any(material.opacity for material in materials.values()):
-        files.warn("every material has 'd 0', which would hide the whole model, so they are drawn opaque")
+        files.warn(
+            "every material is wholly transparent ('d 0'), which would hide the whole model, so they are drawn opaque"
+        )
         for material in materials.values():
             material.opacity = 1.0
     return materials

@@ -1,29 +1,27 @@
 """An OBJ file's statements, gathered by kind into arrays. Only those that hold names are read one by one."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from renderer.formats.attributes import checked_positions, owner_of
 from renderer.formats.decimals import SPACE, key_of
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.formats.text import Block, blocks, padded_rows, plain_text, quoted
+from renderer.formats.streams import Growing, as_utf8, continued_lines, whole_lines
+from renderer.formats.text import Block, blocks, padded_rows, quoted
 from renderer.maths.arrays import Array
 
 ABSENT = -1
 """The index of a corner that has no texture point or no normal."""
 
 _VECTORS = {b"v": "vertex", b"vt": "texture point", b"vn": "normal"}
+_WIDTHS = {b"v": 3, b"vt": 2, b"vn": 3}
 _ELEMENTS = (b"f", b"l", b"p")
 _NAMES = (b"o", b"usemtl", b"mtllib")
 _WITHOUT_EFFECT = b"g s mg lod bevel c_interp d_interp shadow_obj trace_obj ctech stech"
 _KNOWN_KEYS = np.array([key_of(word) for word in (*_VECTORS, *_ELEMENTS, *_NAMES, *_WITHOUT_EFFECT.split())], np.uint64)
-_CONTINUATION = re.compile(rb"\\[ \t]*(?:\r\n?|\n)")
-# A comment does not continue: one that ends in a Windows folder would swallow the next statement.
-_CONTINUED_STATEMENT = re.compile(rb"(?<![^\r\n])(?:[^\r\n#]*%b)+[^\r\n]*" % _CONTINUATION.pattern)
 
 
 class Polygons(NamedTuple):
@@ -58,12 +56,9 @@ class Statements:
     names: dict[bytes, Names]
 
 
-def parse(data: bytes, files: ModelFiles) -> Statements:
-    text = plain_text(data)
-    if b"\\" in text and _CONTINUATION.search(text):
-        text = _CONTINUED_STATEMENT.sub(_joined, text)
+def parse(stream: BinaryIO, files: ModelFiles) -> Statements:
     gatherer = _Gatherer()
-    for block in blocks(text):
+    for block in blocks(continued_lines(whole_lines(as_utf8(stream)))):
         gatherer.add(block)
     statements = gatherer.finish(files)
     faces = statements.elements.get(b"f")
@@ -72,29 +67,47 @@ def parse(data: bytes, files: ModelFiles) -> Statements:
     return statements
 
 
-def _joined(statement: re.Match[bytes]) -> bytes:
-    """On one line, with empty ones after it so that line numbers stay true."""
-    line, count = _CONTINUATION.subn(b" ", statement[0])
-    return line + b"\n" * count
+class _GrowingPolygons:
+    def __init__(self) -> None:
+        self.vertices, self.uvs, self.normals, self.sizes, self.lines = (Growing(np.int32) for _ in range(5))
+
+    def extend(self, piece: Polygons) -> None:
+        """Texture points and normals take no room until some corner has one."""
+        for column, indices in ((self.uvs, piece.uvs), (self.normals, piece.normals)):
+            if indices is not None:
+                self._fill(column)
+                column.extend(indices)
+        self.vertices.extend(piece.vertices)
+        self.sizes.extend(piece.sizes)
+        self.lines.extend(piece.lines)
+
+    def finished(self) -> Polygons:
+        uvs, normals = (self._fill(column).finished() if column else None for column in (self.uvs, self.normals))
+        return Polygons(self.vertices.finished(), uvs, normals, self.sizes.finished(), self.lines.finished())
+
+    def _fill(self, column: Growing) -> Growing:
+        column.extend(np.full(len(self.vertices) - len(column), ABSENT, np.int32))
+        return column
 
 
 class _Gatherer:
     def __init__(self) -> None:
         self.last_line = 0
         self._counts = dict.fromkeys(_VECTORS, 0)
-        self._vectors = {b"v": [np.zeros((0, 3))], b"vt": [np.zeros((0, 2))], b"vn": [np.zeros((0, 3))]}
-        self._position_lines = [np.zeros(0, np.int32)]
+        self._vectors = {keyword: Growing(np.float64 if keyword == b"v" else np.float32) for keyword in _VECTORS}
+        self._position_lines = Growing(np.int32)
         self._colors: list[tuple[int, Array]] = []
-        self._polygons: dict[bytes, list[Polygons]] = defaultdict(list)
+        self._polygons: dict[bytes, _GrowingPolygons] = defaultdict(_GrowingPolygons)
         self._names = {keyword: Names([], []) for keyword in _NAMES}
         self._unknown: dict[bytes, int] = {}
 
     def add(self, block: Block) -> None:
         keywords = block.keywords()
+        keywords[keywords == key_of(b"fo")] = key_of(b"f")  # Its name until version 2.11.
         rows_of = {word: np.flatnonzero(keywords == key_of(word)) for word in (*_VECTORS, *_ELEMENTS, *_NAMES)}
         for keyword in _ELEMENTS:
             if len(rows_of[keyword]):
-                self._polygons[keyword].append(self._read_polygons(block, rows_of[keyword], rows_of))
+                self._polygons[keyword].extend(self._read_polygons(block, rows_of[keyword], rows_of))
         for keyword in _VECTORS:
             if len(rows_of[keyword]):
                 self._add_vectors(block, keyword, rows_of[keyword])
@@ -111,31 +124,31 @@ class _Gatherer:
         if self._unknown:
             listed = ", ".join(f"{quoted(keyword)} (line {line})" for keyword, line in self._unknown.items())
             files.warn(f"these statements are not read: {listed}")
-        positions, uvs, normals = (np.concatenate(self._vectors.pop(keyword)) for keyword in _VECTORS)
-        lines = np.concatenate(self._position_lines)
+        positions, uvs, normals = (self._vectors[word].finished().reshape(-1, _WIDTHS[word]) for word in _VECTORS)
+        lines = self._position_lines.finished()
         checked_positions(positions, lambda row: f"line {lines[row]}")
         colors = np.full((len(positions), 4), np.nan, np.float32) if self._colors else None
         for start, rows in self._colors:
             assert colors is not None
             colors[start : start + len(rows)] = rows
         elements = {
-            word: self._checked(self._polygons.pop(word), files) for word in _ELEMENTS if word in self._polygons
+            word: self._checked(self._polygons[word].finished(), files) for word in _ELEMENTS if word in self._polygons
         }
         return Statements(positions, lines, colors, uvs, normals, elements, self._names)
 
     def _add_vectors(self, block: Block, keyword: bytes, rows: Array) -> None:
         starts, counts = block.arguments(rows)
         values = block.numbers(starts)
-        width, least = (2, 1) if keyword == b"vt" else (3, 3)
+        width, least = _WIDTHS[keyword], 1 if keyword == b"vt" else 3
         if counts.min() < least:
             line = block.lines[rows[(counts < least).argmax()]]
             raise FormatError(f"line {line}: a {_VECTORS[keyword]} has too few numbers")
         firsts = np.cumsum(counts) - counts
         is_plain = counts.min() == counts.max() == width
         table = values.reshape(-1, width) if is_plain else padded_rows(values, firsts, counts, width, 0.0)
-        self._vectors[keyword].append(table)
+        self._vectors[keyword].extend(table)
         if keyword == b"v":
-            self._position_lines.append(block.lines.take(rows))
+            self._position_lines.extend(block.lines.take(rows))
             if counts.max() >= 6:  # A lone fourth number is a weight, which only curves use.
                 colors = padded_rows(values, firsts + 3, np.where(counts >= 6, counts - 3, 0), 4, np.nan)
                 self._colors.append((self._counts[keyword], colors.astype(np.float32)))
@@ -172,20 +185,13 @@ class _Gatherer:
         assert vertices is not None
         return Polygons(vertices, uvs, normals, sizes.astype(np.int32), block.lines.take(rows))
 
-    def _checked(self, pieces: list[Polygons], files: ModelFiles) -> Polygons:
-        """All the blocks' polygons as one. An index may point ahead, so its range is only known at the end."""
-        sizes = np.concatenate([piece.sizes for piece in pieces])
-        lines = np.concatenate([piece.lines for piece in pieces])
+    def _checked(self, polygons: Polygons, files: ModelFiles) -> Polygons:
+        """An index may point ahead, so its range is only known at the end."""
+        sizes, lines = polygons.sizes, polygons.lines
 
-        def indices(keyword: bytes, given: list[Array | None]) -> Array | None:
-            if all(part is None for part in given):
+        def indices(keyword: bytes, joined: Array | None) -> Array | None:
+            if joined is None:
                 return None
-            joined = np.concatenate(
-                [
-                    np.full_like(piece.vertices, ABSENT) if part is None else part
-                    for piece, part in zip(pieces, given, strict=True)
-                ]
-            )
             count, noun, highest = self._counts[keyword], _VECTORS[keyword], joined.max(initial=ABSENT)
             if highest >= count and (count or keyword == b"v"):
                 place = int((joined >= count).argmax())
@@ -195,7 +201,5 @@ class _Gatherer:
                 files.warn(f"its corners refer to {noun}s, but it has none")
             return joined if keyword == b"v" or 0 <= highest < count else None
 
-        vertices = indices(b"v", [piece.vertices for piece in pieces])
-        assert vertices is not None
-        uvs, normals = indices(b"vt", [piece.uvs for piece in pieces]), indices(b"vn", [p.normals for p in pieces])
-        return Polygons(vertices, uvs, normals, sizes, lines)
+        indices(b"v", polygons.vertices)
+        return polygons._replace(uvs=indices(b"vt", polygons.uvs), normals=indices(b"vn", polygons.normals))

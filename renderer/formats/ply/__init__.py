@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import BinaryIO
 
 import numpy as np
 
@@ -35,8 +36,8 @@ _CONSTANT_HARMONIC = 0.28209479
 
 
 @np.errstate(all="ignore")
-def read(data: bytes, files: ModelFiles) -> Scene:
-    found, texture_names = read_tables(data, files)
+def read(stream: BinaryIO, files: ModelFiles) -> Scene:
+    found, texture_names = read_tables(stream, files)
     tables: dict[str, Table] = {}
     for table in found:
         if table.name in _KNOWN_ELEMENTS and table.name not in tables:
@@ -112,6 +113,8 @@ def _colors(table: Table, palette: Table | None) -> Array | None:
         names = spelling.split()
         channels = _stacked(table, (spelling, " ".join([*names[:3], "alpha"]), " ".join(names[:3])))
         if channels is not None:
+            if channels.dtype == np.int8:  # Declared as `char` by writers whose chars are unsigned.
+                return usable_colors(channels.view(np.uint8))
             are_bytes = all(table.types[name] == np.uint8 for name in names if name in table.types)
             # Some text files declare bytes and then write fractions.
             if are_bytes and np.array_equal(as_bytes := channels.astype(np.uint8, copy=False), channels):

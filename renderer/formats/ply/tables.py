@@ -1,17 +1,19 @@
 """PLY's container: a header that declares elements, and their records as text or binary."""
 
+import io
 import re
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, BinaryIO, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.formats.records import Columns, Field, read_records, read_records_at, strided_columns
+from renderer.formats.records import Columns, Field, even_rows, read_records, read_records_at
+from renderer.formats.streams import as_utf8, peek
 from renderer.formats.text import NumberRows, file_name, number_rows, quoted, readable
 from renderer.maths.arrays import Array
 
-_MAGIC = re.compile(rb"(?:\xef\xbb\xbf)?\s*ply\b", re.IGNORECASE)
-_HEADER_END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(?:\r\n?|\n|\Z)", re.IGNORECASE)
+_MAGIC = re.compile(rb"\s*ply\b", re.IGNORECASE)
+_HEADER_END = re.compile(rb"[\r\n][ \t]*+end_header[ \t]*+(?:\r\n?|\n|\Z)", re.IGNORECASE)
 _TEXTURE_COMMENT = re.compile(rb"\s*(?:comment|obj_info)\s+TextureFile:?\s+(\S.*)", re.IGNORECASE)
 _ByteOrder: TypeAlias = Literal["=", "<", ">"]
 _BYTE_ORDERS: dict[bytes, _ByteOrder] = {b"ascii": "=", b"binary_little_endian": "<", b"binary_big_endian": ">"}
@@ -21,6 +23,7 @@ _TYPES = {
     **{name.encode(): name for bits in (8, 16, 32, 64) for name in (f"int{bits}", f"uint{bits}")},
     **{name.encode(): name for name in ("float16", "float32", "float64")},
 }
+_LONGEST_HEADER = 2**20
 _NUMBER = np.dtype(np.float64)
 
 
@@ -47,18 +50,21 @@ class Table(NamedTuple):
         return f"{self.name} {row}" if self.lines is None else f"line {self.lines[row]}"
 
 
-def read_tables(data: bytes, files: ModelFiles) -> tuple[list[Table], list[str]]:
+def read_tables(stream: BinaryIO, files: ModelFiles) -> tuple[list[Table], list[str]]:
     """The elements that have records, and the textures that the comments name."""
+    stream = as_utf8(stream)
+    data = peek(stream, _LONGEST_HEADER)
     if not _MAGIC.match(data):
         raise FormatError("it does not begin with 'ply'")
     if (end := _HEADER_END.search(data)) is None:
-        raise FormatError("the header has no 'end_header', so it is cut off")
+        raise FormatError("the header has no 'end_header', so it is cut off or longer than 1 MiB")
+    stream.seek(end.end(), io.SEEK_CUR)
     lines = data[: end.start()].splitlines()
     byte_order, declared = _parse_header(lines)
     if byte_order == "=":
-        tables = _text_tables(number_rows(data, end.end()), declared, files)
+        tables = _text_tables(number_rows(stream, data[: end.end()]), declared, files)
     else:
-        tables = _packed_tables(np.frombuffer(data, np.uint8)[end.end() :], declared, as_text=False)
+        tables = _packed_tables(np.frombuffer(stream.read(), np.uint8), declared, as_text=False)
     return tables, [file_name(match[1].strip()) for line in lines if (match := _TEXTURE_COMMENT.match(line))]
 
 
@@ -115,11 +121,10 @@ def _text_tables(rows: NumberRows, declared: list[_Declaration], files: ModelFil
     tables, first = [], 0
     for element in declared:
         fields, lines = _as_numbers(element.fields), rows.lines[first : first + element.rows]
-        bounds = rows.bounds[first : first + element.rows + 1] * _NUMBER.itemsize
-        strides, columns = np.diff(bounds), None
-        if strides.min() == strides.max():
-            columns = strided_columns(buffer, int(bounds[0]), element.rows, int(strides[0]), fields)
+        bounds = rows.bounds[first : first + element.rows + 1]
+        columns = even_rows(rows.values, bounds, fields)
         if columns is None:
+            bounds = bounds * np.int64(_NUMBER.itemsize)
             columns, ends = read_records_at(buffer, bounds[:-1], bounds[1:], fields)
             if (is_short := ends > bounds[1:]).any():
                 raise FormatError(f"line {lines[is_short.argmax()]} has too few numbers for a {element.label}")
