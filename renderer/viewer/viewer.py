@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
-from renderer.errors import InputError, RendererError
+from renderer.errors import DeviceError, InputError, RendererError
 from renderer.maths.arrays import Size, image_size
 from renderer.pipeline.renderer import as_scene
 from renderer.scene.camera import Camera
@@ -30,7 +30,10 @@ class Viewer:
         if camera is not None:
             opener.on_first_scene = lambda: self._session.look_through(camera)
         # Only now, so that the file is being read while these libraries load and the window opens.
-        from renderer.viewer.app import App
+        try:
+            from renderer.viewer.app import App
+        except ImportError as error:
+            raise DeviceError(f"The viewer's libraries did not load ({error}). `renderer render` needs none.") from None
 
         self._app = App(opener, size)
         if opener.loader.current is None:

@@ -155,7 +155,7 @@ class Window:
         return self._clock + time.monotonic() - self._last_poll
 
     def _in_pixels(self, x: float, y: float) -> Pixel:
-        density = self.size[0] / (glfw.get_window_size(self.handle)[0] or 1) if sys.platform != "win32" else 1
+        density = self.size[0] / (glfw.get_window_size(self.handle)[0] or 1)
         return x * density, y * density
 
     def _on_move(self, _: Any, x: float, y: float) -> None:

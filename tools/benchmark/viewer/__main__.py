@@ -6,16 +6,15 @@ import os
 import shutil
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import median, median_low
 
 from tools.benchmark.viewer.model import write_asset
-from tools.benchmark.viewer.watching import Timing, time_window
-from tools.benchmark.viewer.worker import ENTRANTS, WINDOW
+from tools.benchmark.viewer.watching import WINDOW, Timing, time_window
 
+_LAYOUTS = {"With the panel": [], "Without": ["--no-panel"]}
 _HEADINGS = (
-    "Viewer",
+    "Window",
     "First picture, s",
     "With no shader cache, s",
     "Finished picture, s",
@@ -28,10 +27,8 @@ _HEADINGS = (
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/run-benchmark viewer", description=__doc__)
-    installed = [name for name in ENTRANTS if name != "f3d" or find_spec("f3d")]
     add = parser.add_argument
     add("--model", type=Path, metavar="FILE", help="any model (default: a seeded GLB of 4 MB with five maps)")
-    add("--viewers", nargs="+", choices=ENTRANTS, default=installed, metavar="NAME", help="some of: %(choices)s")
     add("--seed", type=int, default=0, help="of the default model (default: %(default)s)")
     add("--rounds", type=int, default=3, help="turns after the one with no shader cache (default: %(default)s)")
     add("--seconds", type=float, default=4, help="of dragging in each turn (default: %(default)s)")
@@ -44,7 +41,7 @@ def main() -> None:
         sys.exit("This benchmark needs Xvfb and xdotool: sudo apt-get install xvfb xdotool libgl1 libglx-mesa0")
 
     compileall.compile_dir(Path(__file__).resolve().parents[3] / "renderer", quiet=2)
-    timings: dict[str, list[Timing]] = {name: [] for name in options.viewers}
+    timings: dict[str, list[Timing]] = {name: [] for name in _LAYOUTS}
     with tempfile.TemporaryDirectory() as temporary:
         model = options.model or Path(temporary) / "asset.glb"
         if options.model is None:
@@ -52,7 +49,7 @@ def main() -> None:
         for _ in range(1 + options.rounds):
             for name, turns in timings.items():
                 try:
-                    turns.append(time_window(name, model.resolve(), Path(temporary) / name, options.seconds))
+                    turns.append(time_window(model.resolve(), _LAYOUTS[name], Path(temporary) / name, options.seconds))
                 except RuntimeError as error:
                     sys.exit(str(error))
         cores = len(os.sched_getaffinity(0))
@@ -64,7 +61,8 @@ def main() -> None:
 def _row(name: str, cold: Timing, *warm: Timing) -> list[str]:
     first, finished, idle, rate, slow = (median(column) for column in list(zip(*warm, strict=True))[:5])
     seconds = [f"{value:.2f}" for value in (first, cold.first_picture, finished)]
-    size = "x".join(map(str, median_low(turn.moving_size for turn in warm)))
+    sizes = [turn.moving_size for turn in warm if turn.moving_size]
+    size = "x".join(map(str, median_low(sizes))) if sizes else "full quality"
     return [name, *seconds, f"{100 * idle:.1f}", f"{rate:.1f}", f"{1000 * slow:.0f}", size]
 
 

@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tools.benchmark.viewer.worker import WINDOW
 from tools.displays import virtual_display, xdotool
 
+WINDOW = (1280, 720)
 _ROW, _COLUMNS = 270, slice(200, 880)
 """A line that crosses a framed model, and no panel or message."""
 _LOOK_SECONDS = 0.003
@@ -37,7 +37,8 @@ class Timing(NamedTuple):
     frames_a_second: float
     slow_frame: float
     """Seconds, which nineteen frames of twenty beat."""
-    moving_size: tuple[int, ...]
+    moving_size: tuple[int, ...] | None
+    """None if nothing had to be given up."""
 
 
 class _Screen:
@@ -63,14 +64,14 @@ class _Screen:
         return times
 
 
-def time_window(entrant: str, model: Path, shader_cache: Path, drag_seconds: float) -> Timing:
+def time_window(model: Path, flags: list[str], shader_cache: Path, drag_seconds: float) -> Timing:
     with tempfile.TemporaryDirectory() as folder, virtual_display(WINDOW, Path(folder)) as display:
         screen, sizes = _Screen(Path(folder) / "Xvfb_screen0"), Path(folder) / "sizes"
         start = time.monotonic()
-        with _worker(entrant, model, display, shader_cache, sizes) as process:
+        with _worker([str(model), *flags], display, shader_cache, sizes) as process:
             while not screen.shows_a_model():
                 if process.poll() is not None or time.monotonic() > start + _PATIENCE:
-                    raise RuntimeError(f"{entrant} showed no picture of {model}")
+                    raise RuntimeError(f"The viewer showed no picture of {model}")
                 time.sleep(_LOOK_SECONDS)
             first = time.monotonic()
             refinements = screen.changes(lambda times: time.monotonic() > [first, *times][-1] + _STILL_SECONDS)
@@ -85,7 +86,7 @@ def time_window(entrant: str, model: Path, shader_cache: Path, drag_seconds: flo
         idle,
         len(gaps) / sum(gaps),
         float(np.quantile(gaps, 0.95)),
-        median_low(moving) if moving else WINDOW,
+        median_low(moving) if moving else None,
     )
 
 
@@ -104,14 +105,14 @@ def _drag(display: str, screen: _Screen, seconds: float) -> list[float]:
 
 
 @contextmanager
-def _worker(entrant: str, model: Path, display: str, cache: Path, log: Path) -> Iterator["subprocess.Popen[bytes]"]:
+def _worker(words: list[str], display: str, cache: Path, log: Path) -> Iterator["subprocess.Popen[bytes]"]:
     environment = os.environ | {
         "DISPLAY": display,
         "MESA_SHADER_CACHE_DIR": str(cache),
         "PYGLFW_LIBRARY_VARIANT": "x11",
     }
     environment.pop("WAYLAND_DISPLAY", None)
-    command = [sys.executable, "-m", "tools.benchmark.viewer.worker", entrant, str(model)]
+    command = [sys.executable, "-m", "tools.benchmark.viewer.worker", "--size", "{}x{}".format(*WINDOW), *words]
     with log.open("w") as output, subprocess.Popen(command, env=environment, stdout=output) as process:
         try:
             yield process

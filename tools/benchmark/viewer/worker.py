@@ -1,40 +1,20 @@
-"""The process that holds the window: `python -m tools.benchmark.viewer.worker ENTRANT FILE`."""
+"""The process with the window: `renderer view`, but it also prints the size of each moving picture."""
 
 import sys
-from typing import Any
 
-WINDOW = (1280, 720)
-OUR_FLAGS = {"ours": [], "ours-no-panel": ["--no-panel"]}
-ENTRANTS = (*OUR_FLAGS, "f3d")
+from renderer.cli import main
+from renderer.maths.arrays import Size
+from renderer.viewer.pacing import Pacer
 
-
-def _run_ours(file: str, flags: list[str]) -> None:
-    """The command itself, but it also prints the size of each moving picture."""
-    from renderer.cli import main
-    from renderer.viewer.pacing import Pacer
-
-    choose_size = Pacer.size
-
-    def printed_size(*arguments: Any) -> tuple[int, int]:
-        size = choose_size(*arguments)
-        print("moving", *size, flush=True)
-        return size
-
-    Pacer.size = printed_size  # type: ignore[method-assign,assignment]
-    sys.exit(main(["view", file, "--size", "{}x{}".format(*WINDOW), *flags]))
+_choose_size = Pacer.size
 
 
-def _run_f3d(file: str) -> None:
-    """With its library's defaults: no anti-aliasing, environment, grid or panel."""
-    import f3d
-
-    engine = f3d.Engine.create()
-    engine.window.size = WINDOW
-    engine.window.position = 0, 0
-    engine.scene.add(file)
-    engine.interactor.start()
+def _printed_size(self: Pacer, full: Size) -> Size:
+    size = _choose_size(self, full)
+    print("moving", *size, flush=True)
+    return size
 
 
 if __name__ == "__main__":
-    entrant, model = sys.argv[1:]
-    _run_f3d(model) if entrant == "f3d" else _run_ours(model, OUR_FLAGS[entrant])
+    Pacer.size = _printed_size  # type: ignore[method-assign]
+    sys.exit(main(["view", *sys.argv[1:]]))
