@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -37,6 +37,7 @@ class ModelFiles:
         self._listings: dict[Path, dict[str, str]] = {}
         self._warnings: dict[str, None] = {}
         self._embedded: dict[str, memoryview] = {}
+        self._derived: dict[Hashable, Array] = {}
         self._pixels = 0
         self._image_sizes: set[int] = set()
 
@@ -136,6 +137,15 @@ class ModelFiles:
             if isinstance(results[key], FormatError):
                 self.warn(f"the texture {results[key]}, so the surface is drawn without it")
         return [None if isinstance(result := results[key], FormatError) else result for key in keys]
+
+    def derived_image(self, key: Hashable, pixels: int, make: Callable[[], Array]) -> Array:
+        """An image that is made from decoded ones. Materials share it, and it counts against the same limit."""
+        if key not in self._derived:
+            self._pixels += pixels
+            if self._pixels > _FREE_PIXELS:
+                raise FormatError("its materials combine their maps into more pixels than the limit for their size")
+            self._derived[key] = make()
+        return self._derived[key]
 
     def _afforded(self, image: Undecoded, size: int) -> Undecoded:
         """Images of one size in bytes earn their allowance once, since they may be the same bytes."""

@@ -121,7 +121,7 @@ BAD_FILES = {
     "object 2 is used": package(model(assembly(1, 2))),
     "cycle": package(model(assembly(1, 2) + assembly(2, 1))),
     "nodes, which is past": package(model("".join(assembly(n, n + 1, n + 1) for n in range(1, 60)) + assembly(60))),
-    "would unpack": package(b" " * 25_000_000),
+    "would unpack": package(b" " * 8_000_000),
     "does not allow": package(model(quad()), method=zipfile.ZIP_BZIP2),
     "entities": package('<!DOCTYPE model [<!ENTITY a "b">]>' + model(quad())),
     "no geometry": package(model(assembly(1))),

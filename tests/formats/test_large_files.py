@@ -8,6 +8,7 @@ import pytest
 import renderer as rd
 from renderer.formats import stl, streams
 from tests.formats.mesh_files import ELL, area, at_corners, obj, only
+from tools.benchmark.loading import array_bytes
 from tools.benchmark.mesh_files import WRITERS, terrain
 
 
@@ -28,7 +29,7 @@ def test_peak_memory_is_a_few_times_the_arrays(name, tmp_path, monkeypatch):
         tracemalloc.stop()
     assert len(mesh.positions) == len(positions)
     np.testing.assert_allclose(mesh.positions[mesh.faces], positions[faces], atol=1e-6)
-    assert peak < 4 * (mesh.positions.nbytes + mesh.faces.nbytes)
+    assert peak < 4 * array_bytes(mesh)
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])

@@ -175,3 +175,16 @@ def test_every_cut_of_a_binary_file_is_refused():
 @given(damaged(TEXTURED.encode()) | damaged(ply(ELL, MIXED, "binary_big_endian")) | damaged(ply(ELL, MIXED, "ascii")))
 def test_damage_gives_a_scene_or_a_load_error(data):
     assert loads_or_is_refused("m.ply", data)
+
+
+def test_a_declaration_with_a_strange_space_is_not_taken_for_a_comment():
+    data = ply(ELL, [range(6)], "ascii").replace(b"property double y", "property\N{NO-BREAK SPACE}double y".encode())
+    with pytest.raises(rd.LoadError, match=r"line 5: .*xa0.* is not a declaration"):
+        only("m.ply", data)
+
+
+@pytest.mark.parametrize("length", [2**13 - 1, 2**13, 2**13 + 1, 2**17])
+def test_a_header_may_be_long(length):
+    header, end, body = ply(ELL, [range(6)], "binary_little_endian").partition(b"\nend_header")
+    padded = (header + b"\ncomment ").ljust(length - len(end) - 2, b"x") + end + b"\r" + body
+    assert np.array_equal(only("m.ply", padded).positions, ELL)

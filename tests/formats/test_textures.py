@@ -58,6 +58,14 @@ def test_options_may_follow_the_name():
     assert (material.normal_scale, material.normal_texture.wrap) == (0.5, ("clamp", "clamp"))
 
 
+def test_materials_share_the_image_that_their_maps_are_packed_into():
+    same, again, other = materials(
+        [b"map_Pr a.png", b"Pm 1\nmap_Pr a.png", b"map_Pr -imfchan b a.png"], {"a.png": BLUE}
+    )
+    assert same.metallic_roughness_texture.pixels is again.metallic_roughness_texture.pixels
+    assert [each.metallic_roughness_texture.pixels[0, 0, 1] for each in (same, other)] == [0, 255]
+
+
 def test_a_file_is_decoded_once_however_it_is_spelt():
     first, second = materials([b"map_Kd a.png", b"map_Kd ./A.PNG"], {"a.png": BLUE})
     assert first.base_color_texture.pixels is second.base_color_texture.pixels

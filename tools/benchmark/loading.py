@@ -10,19 +10,25 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import renderer as rd
 from tools.benchmark.mesh_files import WRITERS, terrain
 
 _MEGABYTE = 1e6
 
 
+def array_bytes(mesh: rd.Mesh) -> int:
+    arrays = (
+        mesh.positions,
+        mesh.faces,
+        mesh.normals,
+        mesh.uvs,
+        *(each.pixels for each in mesh.material.textures.values()),
+    )
+    return sum(array.nbytes for array in arrays if array is not None)
+
+
 def _ours() -> Callable[[Path], int]:
-    import renderer as rd
-
-    def load(path: Path) -> int:
-        meshes = [node.mesh for node in rd.load(path).nodes if isinstance(node.mesh, rd.Mesh)]
-        return sum(mesh.positions.nbytes + mesh.faces.nbytes for mesh in meshes)
-
-    return load
+    return lambda path: sum(array_bytes(node.mesh) for node in rd.load(path).nodes if isinstance(node.mesh, rd.Mesh))
 
 
 def _trimesh() -> Callable[[Path], int]:
@@ -31,6 +37,9 @@ def _trimesh() -> Callable[[Path], int]:
     def load(path: Path) -> int:
         # Its processing welds vertices, which we do only for STL.
         meshes = trimesh.load_scene(path, process=path.suffix == ".stl").geometry.values()
+        for mesh in meshes:
+            if mesh.visual.kind == "texture":  # It opens images, but decodes them only when they are used.
+                mesh.visual.material.image.convert("RGBA")
         return sum(mesh.vertices.nbytes + mesh.faces.nbytes for mesh in meshes)
 
     return load

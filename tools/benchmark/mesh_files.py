@@ -49,6 +49,24 @@ def _obj(path: Path, positions: Array, faces: Array) -> None:
     _write(path, _lines(b"v %f %f %f\n", positions), _lines(b"f %d %d %d\n", faces + 1))
 
 
+def _textured_obj(path: Path, positions: Array, faces: Array) -> None:
+    """With normals, texture points, and a JPEG that has about four pixels for each vertex."""
+    from PIL import Image
+
+    side = round(2 * len(positions) ** 0.5)
+    noise = np.random.default_rng(0).integers(0, 256, (side // 4 + 1, side // 4 + 1, 3), np.uint8)
+    Image.fromarray(noise).resize((side, side)).save(path.with_suffix(".jpg"))
+    path.with_suffix(".mtl").write_text(f"newmtl ground\nmap_Kd {path.stem}.jpg\n")
+    _write(
+        path,
+        f"mtllib {path.stem}.mtl\nusemtl ground\n".encode(),
+        _lines(b"v %f %f %f\n", positions),
+        _lines(b"vt %f %f\n", positions[:, :2] + 0.5),
+        _lines(b"vn %f %f %f\n", positions / np.linalg.norm(positions, axis=1, keepdims=True)),
+        _lines(b"f %d/%d/%d %d/%d/%d %d/%d/%d\n", (faces + 1).repeat(3, axis=1)),
+    )
+
+
 def _off(path: Path, positions: Array, faces: Array) -> None:
     header = b"OFF\n%d %d 0\n" % (len(positions), len(faces))
     _write(path, header, _lines(b"%f %f %f\n", positions), _lines(b"3 %d %d %d\n", faces))
@@ -114,6 +132,7 @@ def _three_mf(path: Path, positions: Array, faces: Array) -> None:
 
 WRITERS: dict[str, Callable[[Path, Array, Array], None]] = {
     "text.obj": _obj,
+    "textured.obj": _textured_obj,
     "text.off": _off,
     "text.ply": _text_ply,
     "binary.ply": _binary_ply,

@@ -25,7 +25,7 @@ def read_materials(document: Document, buffers: Buffers, wanted: Iterable[int | 
         for index in wanted
     }
     uses = dict.fromkeys(use for draft in drafts.values() for use in draft.maps.values())
-    textures, reflections = read_textures(document, buffers, uses), Reflections()
+    textures, reflections = read_textures(document, buffers, uses), Reflections(document.files)
     return {
         index: draft.material(factors, textures, reflections)
         for (index, draft), factors in zip(drafts.items(), _core_factors(list(drafts.values())), strict=True)

@@ -10,6 +10,7 @@ import numpy as np
 
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.material_extensions import SPECULAR_GLOSSINESS, Fields, checked
+from renderer.formats.model_files import ModelFiles
 from renderer.maths.arrays import Array, read_only
 from renderer.maths.colour import srgb_from_linear
 from renderer.scene.texture import Texture
@@ -35,8 +36,9 @@ def read_specular_glossiness(source: schema.Material) -> SpecularGlossiness | No
 class Reflections:
     """Turns specular and glossiness into fields. Materials that share an image and a factor share the baked map."""
 
-    def __init__(self) -> None:
-        self._baked: dict[tuple[int, float], Array | None] = {}
+    def __init__(self, files: ModelFiles) -> None:
+        self._files = files
+        self._is_even: dict[int, bool] = {}
 
     def fields(self, source: SpecularGlossiness, texture: Texture | None) -> Fields:
         if texture is None and source.specular_glossiness_texture is not None:
@@ -46,18 +48,17 @@ class Reflections:
         if texture is None:
             return fields
         glossiness = min(max(source.glossiness_factor, 0.0), 1.0)
-        key = id(texture.pixels), glossiness
-        if key not in self._baked:
-            self._baked[key] = _roughness_map(texture.pixels[..., 3], glossiness)
-        if (pixels := self._baked[key]) is not None:
+        gloss, key = texture.pixels[..., 3], id(texture.pixels)
+        if key not in self._is_even:
+            self._is_even[key] = gloss.min() == 255
+        if not self._is_even[key]:
+            pixels = self._files.derived_image((key, glossiness), gloss.size, lambda: _roughness_map(gloss, glossiness))
             fields |= {"roughness": 1.0, "metallic_roughness_texture": dataclasses.replace(texture, pixels=pixels)}
         return fields | {"specular_color_texture": texture}
 
 
-def _roughness_map(gloss: Array, factor: float) -> Array | None:
-    """The factor is baked in too, since 1 - factor * gloss is no multiple of a map. None where the factor is all."""
-    if gloss.min() == 255:
-        return None
+def _roughness_map(gloss: Array, factor: float) -> Array:
+    """The factor is baked in too, since 1 - factor * gloss is no multiple of a map."""
     pixels = np.full((*gloss.shape, 4), 255, np.uint8)
     pixels[..., 1] = np.rint(255 - factor * np.arange(256)).astype(np.uint8)[gloss]
     return read_only(pixels)

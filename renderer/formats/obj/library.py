@@ -87,11 +87,13 @@ class Definition:
 def read_libraries(references: list[bytes], files: ModelFiles) -> tuple[dict[bytes, Definition], bool]:
     """Every material by name, and whether all the libraries could be read. The first library with a name wins."""
     definitions: dict[bytes, Definition] = {}
-    is_complete = True
+    is_complete, seen = True, set[Path]()
     for name in dict.fromkeys(name for written in dict.fromkeys(references) for name in _file_names(written, files)):
         try:
-            for found in reversed(list(_definitions(name, files))):
-                definitions.setdefault(found.name, found)
+            if (path := files.locate(name)) not in seen:  # However its name is spelt.
+                seen.add(path)
+                for found in reversed(list(_definitions(name, path, files))):
+                    definitions.setdefault(found.name, found)
         except FormatError as error:
             files.warn(f"the material library {error}, so its materials are drawn plain")
             is_complete = False
@@ -107,8 +109,8 @@ def _file_names(written: bytes, files: ModelFiles) -> list[str]:
     return [file_name(written)]
 
 
-def _definitions(name: str, files: ModelFiles) -> Iterator[Definition]:
-    path, data = files.locate(name), files.read(name)
+def _definitions(name: str, path: Path, files: ModelFiles) -> Iterator[Definition]:
+    data = files.read(name)
     try:
         text = b"".join(continued_lines(whole_lines(as_utf8(io.BytesIO(data)))))
     except FormatError as error:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Mapping
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -110,14 +110,16 @@ def _material(definition: Definition, maps: _Loaded, has_vertex_colors: bool) ->
         name=readable(definition.name),
     )
     if "color" in maps or "opacity" in maps:
-        material.base_color_texture = (maps.get("color") or maps["opacity"])[0].texture(_color_pixels(maps))
+        material.base_color_texture = (maps.get("color") or maps["opacity"])[0].texture(
+            _color_pixels(maps, definition.files)
+        )
     if "roughness" in maps or "metallic" in maps:
         # A map stands in for its number, as in the tools that write both.
         material.roughness = 1.0 if "roughness" in maps else material.roughness
         material.metallic = 1.0 if "metallic" in maps else material.metallic
-        planes = [_plane(*maps[slot]) if slot in maps else None for slot in ("roughness", "metallic")]
+        planes = [_Plane.of(*maps[slot]) if slot in maps else None for slot in ("roughness", "metallic")]
         source = maps.get("roughness") or maps["metallic"]
-        material.metallic_roughness_texture = source[0].texture(_packed([None, *planes, None]))
+        material.metallic_roughness_texture = source[0].texture(_packed([None, *planes, None], definition.files))
     emission = definition.color(b"ke") or (0.0, 0.0, 0.0)
     if "emission" in maps:
         material.emissive_texture = maps["emission"][0].texture(maps["emission"][1])
@@ -177,31 +179,46 @@ def _opacity(definition: Definition) -> float:
     return 1 - _fraction(definition.number(b"tr") or 0.0) or 1.0
 
 
-def _color_pixels(maps: _Loaded) -> Array:
+def _color_pixels(maps: _Loaded, files: ModelFiles) -> Array:
     """The colour map, with the opacity map as its alpha."""
     color = maps["color"][1] if "color" in maps else None
     if "opacity" not in maps or maps["opacity"][1] is color:
         assert color is not None
         return color
-    found, pixels = maps["opacity"]
-    alpha = _plane(found, pixels, default=3 if pixels[..., 3].min() < 255 else 1)
-    return _packed([*(None if color is None else color[..., channel] for channel in range(3)), alpha])
+    planes = [None if color is None else _Plane(color, channel) for channel in range(3)]
+    return _packed([*planes, _Plane.of(*maps["opacity"], default=None)], files)
 
 
-def _plane(found: Map, pixels: Array, default: int = 1) -> Array:
-    return pixels[..., _CHANNELS.get(found.options.get(b"imfchan", b""), default)]
+class _Plane(NamedTuple):
+    pixels: Array
+    channel: int | None
+    """None stands for the alpha if there is any, and otherwise the grey level."""
+
+    @classmethod
+    def of(cls, found: Map, pixels: Array, default: int | None = 1) -> "_Plane":
+        return cls(pixels, _CHANNELS.get(found.options.get(b"imfchan", b""), default))
+
+    def resized(self, width: int, height: int) -> Array:
+        from PIL import Image
+
+        channel = self.channel if self.channel is not None else 3 if self.pixels[..., 3].min() < 255 else 1
+        return np.asarray(Image.fromarray(self.pixels[..., channel]).resize((width, height), Image.Resampling.BILINEAR))
 
 
-def _packed(planes: list[Array | None]) -> Array:
+def _packed(planes: list[_Plane | None], files: ModelFiles) -> Array:
     """Four planes as one RGBA image of the largest one's size. A missing plane is white."""
-    from PIL import Image
+    height, width, _ = max((plane.pixels.shape for plane in planes if plane), key=math.prod)
 
-    height, width = max((plane.shape for plane in planes if plane is not None), key=math.prod)
-    pixels = np.full((height, width, 4), 255, np.uint8)
-    for channel, plane in enumerate(planes):
-        if plane is not None:
-            pixels[..., channel] = np.asarray(Image.fromarray(plane).resize((width, height), Image.Resampling.BILINEAR))
-    return read_only(pixels)
+    def pack() -> Array:
+        pixels = np.full((height, width, 4), 255, np.uint8)
+        for channel, plane in enumerate(planes):
+            if plane:
+                pixels[..., channel] = plane.resized(width, height)
+        return read_only(pixels)
+
+    return files.derived_image(
+        tuple(plane and (id(plane.pixels), plane.channel) for plane in planes), height * width, pack
+    )
 
 
 def _is_normal_map(pixels: Array) -> bool:

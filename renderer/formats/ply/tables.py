@@ -14,6 +14,7 @@ from renderer.maths.arrays import Array
 
 _MAGIC = re.compile(rb"\s*ply\b", re.IGNORECASE)
 _HEADER_END = re.compile(rb"[\r\n][ \t]*+end_header[ \t]*+(?:\r\n?|\n|\Z)", re.IGNORECASE)
+_DECLARING = re.compile(rb"(?:format|element|property)\b")
 _TEXTURE_COMMENT = re.compile(rb"\s*(?:comment|obj_info)\s+TextureFile:?\s+(\S.*)", re.IGNORECASE)
 _ByteOrder: TypeAlias = Literal["=", "<", ">"]
 _BYTE_ORDERS: dict[bytes, _ByteOrder] = {b"ascii": "=", b"binary_little_endian": "<", b"binary_big_endian": ">"}
@@ -23,7 +24,7 @@ _TYPES = {
     **{name.encode(): name for bits in (8, 16, 32, 64) for name in (f"int{bits}", f"uint{bits}")},
     **{name.encode(): name for name in ("float16", "float32", "float64")},
 }
-_LONGEST_HEADER = 2**20
+_USUAL_HEADER, _LONGEST_HEADER = 2**13, 2**20
 _NUMBER = np.dtype(np.float64)
 
 
@@ -53,7 +54,9 @@ class Table(NamedTuple):
 def read_tables(stream: BinaryIO, files: ModelFiles) -> tuple[list[Table], list[str]]:
     """The elements that have records, and the textures that the comments name."""
     stream = as_utf8(stream)
-    data = peek(stream, _LONGEST_HEADER)
+    data = peek(stream, _USUAL_HEADER)
+    if (end := _HEADER_END.search(data)) is None or end.end() == len(data):
+        data = peek(stream, _LONGEST_HEADER)
     if not _MAGIC.match(data):
         raise FormatError("it does not begin with 'ply'")
     if (end := _HEADER_END.search(data)) is None:
@@ -81,7 +84,7 @@ def _parse_header(lines: list[bytes]) -> tuple[_ByteOrder, list[_Declaration]]:
                 declared[-1].fields.append(Field(readable(name), np.dtype(_TYPES[item]), np.dtype(_TYPES[length])))
             case [b"property", item, name, *_] if declared and item in _TYPES:
                 declared[-1].fields.append(Field(readable(name), np.dtype(_TYPES[item])))
-            case [b"format" | b"element" | b"property", *_]:
+            case [word, *_] if _DECLARING.search(word):
                 raise FormatError(f"line {number}: {quoted(line.strip())} is not a declaration that PLY allows here")
     if byte_order is None:
         raise FormatError("the header has no 'format' line")

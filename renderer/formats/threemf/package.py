@@ -12,7 +12,7 @@ from renderer.formats.markup import parse_xml
 from renderer.formats.model_files import FormatError
 
 _RELATIONSHIPS, _USUAL_MODEL = "_rels/.rels", "3d/3dmodel.model"
-_FREE_BYTES, _BEST_COMPRESSION = 2**24, 100
+_FREE_BYTES, _BEST_COMPRESSION = 2**22, 100
 _PIECE_BYTES = 2**17
 
 
