@@ -2,10 +2,14 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType
 
 _PACKAGE = str(Path(__file__).parent)
+_is_quiet = ContextVar("is_quiet", default=False)
 
 
 class RendererError(Exception):
@@ -36,8 +40,20 @@ class RendererWarning(UserWarning):
     """The result is probably not what was wanted, though there is one."""
 
 
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Drop this package's warnings on this thread alone, which `warnings.catch_warnings` cannot do."""
+    token = _is_quiet.set(True)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(token)
+
+
 def warn(message: str) -> None:
     """Warn at the caller's own line, however deep in the package the cause was found."""
+    if _is_quiet.get():
+        return
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):

@@ -152,12 +152,12 @@ def test_the_programs_own_window_stays_current(display):
 
 
 @on_linux
-def test_a_forked_child_is_refused_and_does_not_hang():
+def test_a_forked_child_is_refused_a_context_and_does_not_hang():
     script = """
         import os, sys, renderer as rd
-        rd.render(rd.box(), size=(9, 9))
+        own = rd.Renderer()
         if os.fork() == 0:
-            for attempt in (lambda: rd.render(rd.box()), rd.Renderer):
+            for attempt in (lambda: own.render(rd.box()), rd.Renderer):
                 try:
                     attempt()
                 except rd.DeviceError as error:

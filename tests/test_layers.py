@@ -14,6 +14,7 @@ LAYERS = [
     "formats",
     "gpu",
     "pipeline",
+    "batch",
     "viewer",
     "__init__",
     "cli",
@@ -52,7 +53,7 @@ def test_importing_loads_no_heavy_library_and_no_driver():
     script = """
         import os, sys, renderer
         import renderer.cli
-        heavy = "PIL", "glfw", "slimgui", "msgspec", "OpenEXR", "isal", "trimesh"
+        heavy = "PIL", "glfw", "slimgui", "msgspec", "OpenEXR", "isal", "trimesh", "av", "distributed", "tqdm"
         print([name for name in heavy if name in sys.modules])
         print(os.path.exists("/proc/self/maps") and "libEGL" in open("/proc/self/maps").read())
     """

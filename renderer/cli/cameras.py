@@ -1,6 +1,7 @@
 """The camera flags."""
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -23,12 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser, has_orbit: bool = True) -> No
     flags = parser.add_argument_group(
         "camera", "By default the model is framed from the front, above and to the right."
     )
-    angle: dict[str, Any] = {"type": float, "metavar": "DEG"}
     point: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
-    flags.add_argument("--azimuth", **angle, help=f"0 is the front, 90 the right (default: {framing.AZIMUTH:g})")
-    flags.add_argument("--elevation", **angle, help=f"90 is straight above (default: {framing.ELEVATION:g})")
-    flags.add_argument("--yfov", **angle, help=f"vertical field of view (default: {framing.YFOV:g})")
-    flags.add_argument("--orthographic", action="store_true", default=None, help="a parallel projection")
+    add_angles(flags.add_argument)
     flags.add_argument("--eye", **point, help="where the camera stands")
     flags.add_argument("--target", **point, help="what it looks at from --eye (default: the model's centre)")
     flags.add_argument("--camera", metavar="NAME|N", help="one of the file's own, by name or by number from 0")
@@ -37,6 +34,17 @@ def add_arguments(parser: argparse.ArgumentParser, has_orbit: bool = True) -> No
         flags.add_argument("--views", type=int, metavar="N", help="an orbit of N views, written as OUT_000 and so on")
     flags.add_argument("--near", type=float, metavar="D", help="clips what is nearer (default: nothing)")
     flags.add_argument("--far", type=float, metavar="D", help="clips what is farther (default: nothing)")
+
+
+def add_angles(add: Callable[..., object], without: str | None = None) -> None:
+    for name, summary, default in (
+        ("azimuth", "0 is the front, 90 the right", framing.AZIMUTH),
+        ("elevation", "90 is straight above", framing.ELEVATION),
+        ("yfov", "vertical field of view", framing.YFOV),
+    ):
+        if name != without:
+            add(f"--{name}", type=float, metavar="DEG", help=f"{summary} (default: {default:g})")
+    add("--orthographic", action="store_true", default=None, help="a parallel projection")
 
 
 def check_combination(options: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""Render a model, or the demo scene, to a file."""
+"""Render a model, or the demo scene, to a picture or a video."""
 
 import argparse
 from dataclasses import replace
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import renderer as rd
-from renderer.cli import cameras, scene_flags
+from renderer.cli import cameras, scene_flags, video
 from renderer.cli.shared_flags import add_device, add_strict
 from renderer.cli.terminal import say
 from renderer.formats.frame_files import EXTENSIONS, checked_path, holds_all_outputs
@@ -25,23 +25,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a model, such as glTF or OBJ (default: the view's, or the demo)",
     )
-    add("-o", "--output", required=True, metavar="OUT", help=f"ends in {', '.join(EXTENSIONS)}")
+    add("-o", "--output", required=True, metavar="OUT", help=f"ends in {', '.join(EXTENSIONS)}, .mp4 or .gif")
     add("--view", metavar="FILE.json", help="a view that the viewer saved; other flags override its parts")
     add_device(parser)
     add_strict(parser)
     scene_flags.add_arguments(parser)
     cameras.add_arguments(parser)
+    video.add_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     # Mistakes in the call are found before a large file is read.
-    path = checked_path(options.output)
+    writer = video.writer_for(options)
+    path = checked_path(options.output) if writer is None else writer.path
     view = None if options.view is None else rd.load_view(options.view)
     settings = Settings.from_keywords((view.settings if view else {}) | scene_flags.given_settings(options))
     cameras.check_combination(options)
 
     scene = _scene(options, view)
     size = settings.size or settings.background_size or DEFAULT_SIZE
+    if writer is not None:
+        video.record(options, writer, scene, settings, size, view.camera if view else None)
+        return
     views = cameras.chosen(options, scene.at(settings.time, settings.animation), size, view.camera if view else None)
     with rd.Renderer(options.device) as renderer:
         frames = renderer.render_views(scene, views, **vars(settings))

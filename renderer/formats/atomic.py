@@ -1,12 +1,18 @@
 """Writing a file so that it is either whole or not there."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from renderer.errors import SaveError
+
+
+def is_partial(name: str) -> bool:
+    """Whether this is the name of a temporary file, which a process that is killed leaves behind."""
+    return re.fullmatch(r"\.[0-9a-f]{16}\.partial", name) is not None
 
 
 @contextmanager

@@ -6,11 +6,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import overload
 
+import numpy as np
+
 from renderer.errors import RendererError
 from renderer.formats.frame_files import checked_path, not_rendered, save_outputs, shown_output
 from renderer.formats.image_files import encode_png
+from renderer.formats.masks import Box, regions_of
 from renderer.formats.previews import PREVIEWS, contact_sheet
-from renderer.maths.arrays import Array, Size
+from renderer.maths.arrays import Array, Size, one_of
+from renderer.maths.transforms import transform_points
 from renderer.scene.camera import Camera
 
 
@@ -99,6 +103,26 @@ class Frame(_Rendered):
         """(width, height)."""
         height, width = next(iter(self.outputs.values())).shape[:2]
         return width, height
+
+    def masks(self) -> dict[int, Array]:
+        """For each id in `instance`, bool (H, W): where that node is seen. No two overlap."""
+        return {id: region.mask for id, region in regions_of(self.instance)}
+
+    def boxes(self) -> dict[int, Box]:
+        """For each id in `instance`, the (x, y, width, height) of the pixels where that node is seen."""
+        return {id: box for id, region in regions_of(self.instance) if (box := region.box)}
+
+    def points(self, space: str = "world") -> Array:
+        """float64 (N, 3): `depth` back-projected, in the order of `color[depth != 0]`.
+
+        `space` is "world", "view" (y up, looking down -z) or "opencv" (y down, looking down z).
+        """
+        rows, columns = np.nonzero(self.depth)
+        is_world = one_of(space, "space", ("world", "view", "opencv")) == "world"
+        points = self.camera.unproject(np.column_stack([columns, rows]), self.depth[rows, columns], self.size)
+        if is_world:
+            return points
+        return transform_points(self.camera.view_from_world, points) * ((1, -1, -1) if space == "opencv" else 1)
 
     def save(self, path: str | os.PathLike[str], output: str | None = None, quality: int | None = None) -> Path:
         """Write a .png, .jpg, .webp, .exr or .npz file, whole or not at all. Missing folders are made.

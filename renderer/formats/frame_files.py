@@ -29,7 +29,7 @@ def _write_npz(stream: BinaryIO, outputs: Outputs) -> None:
     np.savez(stream, **arrays)
 
 
-def _write_exr(stream: BinaryIO, outputs: Outputs) -> None:
+def encode_exr(outputs: Outputs) -> bytes:
     import OpenEXR
 
     # The library crashes on strided arrays, or writes wrong pixels from them.
@@ -37,7 +37,7 @@ def _write_exr(stream: BinaryIO, outputs: Outputs) -> None:
     # It also writes its last bytes in a destructor, where a full disk would go unreported.
     encoded = io.BytesIO()
     OpenEXR.File({"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}, channels).write(encoded)
-    stream.write(encoded.getbuffer())
+    return encoded.getvalue()
 
 
 def _exr_channels(outputs: Outputs) -> dict[str, Array]:
@@ -64,15 +64,18 @@ def _premultiplied(pixels: Array) -> list[Array]:
     return [*(plane * alpha for plane in colors), alpha]
 
 
-_PICTURE_FORMATS = {
+PICTURE_FORMATS = {
     ".png": PictureFormat(lambda pixels, _: encode_png(pixels), 2**31 - 1),
     ".jpg": PictureFormat(encode_jpeg, 65500),
     ".jpeg": PictureFormat(encode_jpeg, 65500),
     ".webp": PictureFormat(encode_webp, 16383),
 }
-_DATA_FORMATS = {".exr": _write_exr, ".npz": _write_npz}
+_DATA_FORMATS: dict[str, Callable[[BinaryIO, Outputs], object]] = {
+    ".exr": lambda stream, outputs: stream.write(encode_exr(outputs)),
+    ".npz": _write_npz,
+}
 
-EXTENSIONS = (*_PICTURE_FORMATS, *_DATA_FORMATS)
+EXTENSIONS = (*PICTURE_FORMATS, *_DATA_FORMATS)
 
 
 def checked_path(path: str | os.PathLike[str]) -> Path:
@@ -103,7 +106,7 @@ def save_outputs(outputs: Outputs, path: Path, output: str | None, quality: int 
     if "color" not in outputs and len(outputs) > 1:
         raise InputError(f"{path} holds one picture: choose among {', '.join(outputs)} with output=, or save as .exr")
     name = shown_output(outputs)
-    encode, longest_side = _PICTURE_FORMATS[path.suffix.lower()]
+    encode, longest_side = PICTURE_FORMATS[path.suffix.lower()]
     if max(outputs[name].shape[:2]) > longest_side:
         raise SaveError(f"{path} cannot be written: the format's longest side is {longest_side} pixels; use .png")
     encoded = encode(PREVIEWS[name](outputs[name]), quality)

@@ -12,7 +12,8 @@ from renderer.maths.arrays import Array
 from renderer.maths.colour import linear_from_srgb, srgb_from_linear
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_PNG_RGBA = 6
+_PNG_COLOR_TYPES = {1: 0, 3: 2, 4: 6}
+"""By the number of channels."""
 _PNG_UP_FILTER = 2
 _PNG_CHUNK_BYTES = 2**30
 _JPEG_QUALITY = 92
@@ -25,7 +26,10 @@ def read_image(path: str | os.PathLike[str]) -> Array:
 
 
 def encode_png(pixels: Array) -> bytes:
-    """Every row takes the Up filter. Pillow tries each filter on each row, and is twenty times as slow."""
+    """Every row takes the Up filter. Pillow tries each filter on each row, and is twenty times as slow.
+
+    RGB will do too, and so will data: (H, W) of uint8 or uint16.
+    """
     from isal import isal_zlib
 
     def chunk(kind: bytes, body: bytes) -> bytes:
@@ -33,16 +37,17 @@ def encode_png(pixels: Array) -> bytes:
         return b"".join([struct.pack(">I", len(body)), kind, body, struct.pack(">I", checksum)])
 
     height, width = pixels.shape[:2]
-    rows = pixels.reshape(height, width * 4)
-    filtered = np.empty((height, 1 + width * 4), np.uint8)
+    rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(height, -1).view(np.uint8)
+    color_type = _PNG_COLOR_TYPES[pixels.size // (width * height)]
+    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
     filtered[:, 0], filtered[0, 1:] = _PNG_UP_FILTER, rows[0]
     np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
     packed = isal_zlib.compress(filtered.data, 1)
     return b"".join(
         [
             _PNG_SIGNATURE,
-            chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, _PNG_RGBA, 0, 0, 0)),
-            chunk(b"sRGB", b"\0"),
+            chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8 * pixels.itemsize, color_type, 0, 0, 0)),
+            chunk(b"sRGB", b"\0") if pixels.ndim == 3 else b"",
             *(chunk(b"IDAT", packed[at : at + _PNG_CHUNK_BYTES]) for at in range(0, len(packed), _PNG_CHUNK_BYTES)),
             chunk(b"IEND", b""),
         ]
@@ -51,7 +56,7 @@ def encode_png(pixels: Array) -> bytes:
 
 def encode_jpeg(pixels: Array, quality: int | None) -> bytes:
     """Colour is kept at full resolution, because subsampling smears the hard edges that renders are full of."""
-    return _encode_with_pillow(_over_white(pixels), "JPEG", quality=quality or _JPEG_QUALITY, subsampling=0)
+    return _encode_with_pillow(over_white(pixels), "JPEG", quality=quality or _JPEG_QUALITY, subsampling=0)
 
 
 def encode_webp(pixels: Array, quality: int | None) -> bytes:
@@ -62,7 +67,7 @@ def encode_webp(pixels: Array, quality: int | None) -> bytes:
     return _encode_with_pillow(pixels, "WEBP", lossless=True, exact=True, quality=20, method=1)
 
 
-def _over_white(pixels: Array) -> Array:
+def over_white(pixels: Array) -> Array:
     """RGB, mixed in linear light as a white background would have been."""
     alpha = pixels[..., 3]
     flat = np.where(alpha[..., None] == 0, np.uint8(255), pixels[..., :3])

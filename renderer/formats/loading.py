@@ -33,21 +33,28 @@ def load(
     asset_root: str | os.PathLike[str] | None = None,
     strict: bool = False,
     on_file: Callable[[Path], object] | None = None,
+    on_missing: Callable[[Path], object] | None = None,
 ) -> Scene:
     """Read a glTF, GLB, OBJ, PLY, STL, OFF, 3MF, DAE or FBX file. The model is never turned or rescaled.
 
     A model may read files in its own folder and below, in a `textures` or `materials` folder beside
     that, and below `asset_root`. `on_file` is given each such file before it is read, perhaps on another thread.
+    `on_missing` is given each place where a file that was not found could have been.
     With `strict`, what would be a warning is a LoadError.
     """
-    root = None if asset_root is None else path_argument(asset_root, "asset_root")
-    if root is not None and not os.path.isdir(root):  # noqa: PTH112  (`Path.is_dir` raises for some bad names.)
-        raise InputError(f"asset_root must be a folder, and {str(root)!r} is not one")
+    root = checked_asset_root(asset_root)
     with _opened(path) as (file, stream):
-        files = ModelFiles(file, root, on_file)
+        files = ModelFiles(file, root, on_file, on_missing)
         scene = read_model(stream, files)
         files.report(strict)
         return scene
+
+
+def checked_asset_root(asset_root: str | os.PathLike[str] | None) -> Path | None:
+    root = None if asset_root is None else path_argument(asset_root, "asset_root")
+    if root is not None and not os.path.isdir(root):  # noqa: PTH112  (`Path.is_dir` raises for some bad names.)
+        raise InputError(f"asset_root must be a folder, and {str(root)!r} is not one")
+    return root
 
 
 def read_model(stream: BinaryIO, files: ModelFiles) -> Scene:

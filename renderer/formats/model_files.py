@@ -28,8 +28,13 @@ class ModelFiles:
     """Finds what one model names, within its own folder, the side folders, and `asset_root`."""
 
     def __init__(
-        self, model: Path, asset_root: Path | None = None, on_file: Callable[[Path], object] | None = None
+        self,
+        model: Path,
+        asset_root: Path | None = None,
+        on_file: Callable[[Path], object] | None = None,
+        on_missing: Callable[[Path], object] | None = None,
     ) -> None:
+        self._on_missing = on_missing or (lambda _: None)
         self._on_file = on_file or (lambda _: None)
         self.model = model
         self.folder = model.absolute().parent.resolve()
@@ -72,7 +77,8 @@ class ModelFiles:
         if len(reference) > _LONGEST_PATH:
             raise FormatError(f"{reference[:60]!r}... was not found: it is too long for a path")
         cause = "was not found"
-        for folder, parts in self._candidates(reference, self.folder if beside is None else beside.parent):
+        start = self.folder if beside is None else beside.parent
+        for folder, parts in self._candidates(reference, start):
             found = self._find(folder, parts)
             # Unlike `Path.is_file`, this is false for a path that may not be looked at.
             if found is not None and os.path.isfile(found):  # noqa: PTH113
@@ -81,6 +87,8 @@ class ModelFiles:
                     self._on_file(found)
                     return found
                 cause = "is outside the model's folder (asset_root allows another)"
+        for folder, parts in self._candidates(reference, start):
+            self._on_missing(folder.joinpath(*parts))
         raise FormatError(f"{reference!r} {cause}")
 
     def read(self, reference: str, beside: Path | None = None) -> bytes:

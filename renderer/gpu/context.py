@@ -11,14 +11,13 @@ from typing import Any, Protocol
 import moderngl
 
 from renderer.errors import DeviceError, warn
-from renderer.gpu import devices, egl, functions
+from renderer.gpu import devices, egl, forks, functions
 from renderer.gpu.binding import Binding, borrowed_thread, own_system
 from renderer.gpu.devices import Device
 
 _SOFTWARE_RENDERERS = re.compile("llvmpipe|softpipe|swrast|software|basic render", re.IGNORECASE)
 _LEAST_PORTION, _MOST_PORTION = 4096, 16_384
 _opening = threading.Lock()
-_first_process: int | None = None
 _has_reported_unused_gpu = False
 
 
@@ -129,12 +128,11 @@ class Context:
 
 def open_context(request: object = None) -> Context:
     """A context on the first device that the request allows and that works."""
-    global _first_process
     wanted = devices.checked_request(request)
     _refuse_if_forked()
     failures = []
     with _opening:
-        _first_process = os.getpid()
+        forks.note_driver()
         for device in devices.candidates(wanted):
             try:
                 context = Context(device)
@@ -153,9 +151,8 @@ def open_context(request: object = None) -> Context:
 
 def open_window_context(host: Host) -> Context:
     """The context that a window came with. Its display decides the device."""
-    global _first_process
     _refuse_if_forked()
-    _first_process = os.getpid()
+    forks.note_driver()
     return Context(Device("window", "the display's OpenGL"), host)
 
 
@@ -173,10 +170,10 @@ def _create(device: Device, host: Host | None) -> Any:
 
 
 def _refuse_if_forked() -> None:
-    if _first_process not in (None, os.getpid()):
+    if forks.is_unsafe_fork():
         raise DeviceError(
-            "This process was forked after its parent used OpenGL, and the driver would hang here. Start workers with "
-            "multiprocessing.get_context('spawn'), or DataLoader(multiprocessing_context='spawn')."
+            "This process was forked after its parent used OpenGL, and the driver would hang here. Call "
+            "renderer.render, which works anywhere, or start workers with multiprocessing.get_context('spawn')."
         )
 
 

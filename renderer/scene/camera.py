@@ -12,7 +12,7 @@ from renderer.maths import projections
 from renderer.maths.arrays import Array, Size, float_array, image_size, number, numeric_array, positive, read_only
 from renderer.maths.distortion import Distortion
 from renderer.maths.transforms import affine_matrices, axis_vector, determinants
-from renderer.scene import framing
+from renderer.scene import framing, sampling
 
 if TYPE_CHECKING:
     from renderer.scene.graph import Scene
@@ -182,6 +182,40 @@ class Camera:
         lens = Perspective(_field_of_view(yfov), min_aspect=1.0)
         views = framing.fit_orbit(scene, count, azimuth, elevation, lens.yfov, distance)
         return [cls(view_from_world, lens) for view_from_world in views]
+
+    @classmethod
+    def sphere(
+        cls,
+        scene: "Scene",
+        count: int = 24,
+        *,
+        elevation: tuple[float, float] = sampling.WHOLE_SPHERE,
+        yfov: float = framing.YFOV,
+        distance: float | None = None,
+    ) -> list["Camera"]:
+        """As `orbit`, but spread evenly over a sphere, or over the band of it between two elevations."""
+        return cls._around(scene, sampling.even_angles(count, elevation), yfov, distance)
+
+    @classmethod
+    def random(
+        cls,
+        scene: "Scene",
+        count: int = 24,
+        *,
+        seed: int = 0,
+        elevation: tuple[float, float] = sampling.WHOLE_SPHERE,
+        yfov: float = framing.YFOV,
+        distance: float | None = None,
+    ) -> list["Camera"]:
+        """As `sphere`, but at random places. A seed always gives the same ones."""
+        return cls._around(scene, sampling.random_angles(count, elevation, seed), yfov, distance)
+
+    @classmethod
+    def _around(
+        cls, scene: "Scene", angles: tuple[Array, Array], yfov: float, distance: float | None
+    ) -> list["Camera"]:
+        lens = Perspective(_field_of_view(yfov), min_aspect=1.0)
+        return [cls(view, lens) for view in sampling.views_at(scene, angles, lens.yfov, distance)]
 
     @property
     def is_perspective(self) -> bool:

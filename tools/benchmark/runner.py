@@ -27,7 +27,7 @@ import os, pathlib, sys, tools.benchmark.worker
 tools.benchmark.worker.main(pathlib.Path(sys.argv[1]), started)
 os._exit(0)
 """
-_HEADLESS = {"PYOPENGL_PLATFORM": "egl", "VTK_DEFAULT_OPENGL_WINDOW": "vtkEGLRenderWindow"}
+HEADLESS = {"PYOPENGL_PLATFORM": "egl", "VTK_DEFAULT_OPENGL_WINDOW": "vtkEGLRenderWindow"}
 _SHADER_CACHE_VARIABLES = "MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"
 
 
@@ -99,7 +99,7 @@ def _python(arguments: Sequence[str], timeout: float | None, **variables: str) -
         process = subprocess.run(
             [sys.executable, *arguments],
             cwd=_ROOT,
-            env=os.environ | _HEADLESS | variables,
+            env=os.environ | HEADLESS | variables,
             capture_output=True,
             text=True,
             errors="replace",
