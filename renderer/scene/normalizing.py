@@ -1,6 +1,7 @@
 """Bringing a model to a standard size and place with one root transform."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,11 @@ def normalize(scene: Scene, size: float = 1.0) -> Array:
     for material in {part.material for geometry in table.rows_of_geometries() for part in geometry.parts}:
         posed = table.posed_materials.get(material, material)
         if posed.attenuation_distance is not None:
-            table.posed_materials[material] = replace(posed, attenuation_distance=posed.attenuation_distance * scale)
+            # Held as an animation would hold it, because other scenes may share the material.
+            changed: dict[str, Any] = {"attenuation_distance": posed.attenuation_distance * scale}
+            table.posed_materials[material] = replace(posed, **changed)
+            extremes = table.material_extremes.get(material, {}) | changed
+            table.material_extremes = table.material_extremes | {material: extremes}
     table.mark_edited(structure=True)
     return np.array(world_from_file)
 

@@ -16,9 +16,14 @@ class F3D(Engine):
         self._engine = engine = f3d.Engine.create(offscreen=True)
         engine.options["render.background.color"] = list(motion.BACKGROUND)
         engine.window.size = job.size
-        engine.scene.add(path)
-        engine.scene.remove_all_lights()
-        engine.scene.add_light(f3d.LightState(direction=motion.LIGHT_DIRECTION))
+        self.replace_model(path)
+
+    def replace_model(self, path: Path) -> None:
+        scene = self._engine.scene
+        scene.clear()
+        scene.add(path)
+        scene.remove_all_lights()
+        scene.add_light(f3d.LightState(direction=motion.LIGHT_DIRECTION))
 
     def draw(self, eye: Array) -> Picture:
         window = self._engine.window

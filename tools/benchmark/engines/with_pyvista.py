@@ -51,6 +51,11 @@ class PyVista(Engine):
         else:
             self._plotter.import_gltf(path, set_camera=False)
 
+    def replace_model(self, path: Path) -> None:
+        self._plotter.renderer.RemoveAllViewProps()
+        self._load(path)
+        self._camera.clipping_range = motion.NEAR, motion.FAR
+
     def draw(self, eye: Array) -> Picture:
         self._camera.SetPosition(*eye)
         self._window.Render()
