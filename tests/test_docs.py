@@ -24,17 +24,28 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/animation.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/animation.md", "docs/video.md"])
 def test_python_snippets_run(page, folder):
     exec("\n".join(blocks(page, "python")), {})
     assert (folder / "model.png").stat().st_size > 1000
 
 
 @pytest.mark.usefixtures("folder")
-@pytest.mark.parametrize("line", "".join(blocks("docs/commands.md", "sh")).splitlines())
+@pytest.mark.parametrize("line", "".join(blocks("docs/commands.md", "sh") + blocks("docs/video.md", "sh")).splitlines())
 def test_commands_run(line, capsys):
     assert main(shlex.split(line)[1:]) == 0
     assert not capsys.readouterr().err
+
+
+def test_the_data_set_page_runs_from_top_to_bottom(folder, capsys):
+    (folder / "models/a").mkdir(parents=True)
+    (folder / "model.glb").rename("models/a/chair.glb")
+    for line in "".join(blocks("docs/datasets.md", "sh")).splitlines():
+        assert main(shlex.split(line)[1:]) == 0
+    exec("\n".join(blocks("docs/datasets.md", "python")), names := {})
+    assert not capsys.readouterr().err
+    assert abs(names["in_file"]).max(axis=1) == pytest.approx(0.5, abs=1e-3)
+    assert (folder / "views/a/chair.glb/labels.json").exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from renderer.batch import machine
-from renderer.batch.crew import Crew, Post
+from renderer.batch.crew import Crew
 from renderer.batch.jobs import Job, Outcome
 from renderer.errors import DeviceError, RendererError
 from renderer.gpu.devices import checked_request
@@ -17,7 +17,9 @@ from renderer.gpu.devices import checked_request
 _CONNECT_SECONDS = 30
 _LOOK_SECONDS = 1.0
 _JOBS_PER_THREAD = 4
-"""How many the scheduler holds at once. It would choke on a million, and they would outlive a killed client's run."""
+"""How many the scheduler holds at once. It would choke on a million."""
+_ABANDONED_SECONDS = 60
+_last_jobs: dict[str, float] = {}
 _idle_crews: dict[str, list[Crew]] = {}
 """On a worker: for each run, the crews that are between jobs."""
 
@@ -114,15 +116,15 @@ def _do_job(sealed: _Sealed, run: str, device: str | None, timeout: float, memor
     """On a worker. With no device given, the worker's own RENDERER_DEVICE and CUDA_VISIBLE_DEVICES choose."""
     from distributed import get_worker
 
-    idle = _idle_crews.setdefault(run, [])
+    idle, _last_jobs[run] = _idle_crews.setdefault(run, []), time.monotonic()
     try:
         crew = idle.pop()
     except IndexError:
         # A client that was killed dismisses nobody.
-        for other in _idle_crews.copy().keys() - {run}:
-            _dismiss(other)
-        post: Post = machine.post(checked_request(device), get_worker().state.nthreads, timeout, memory)
-        crew = Crew(post)
+        for other, last in _last_jobs.copy().items():
+            if time.monotonic() - last > _ABANDONED_SECONDS:
+                _dismiss(other)
+        crew = Crew(machine.post(checked_request(device), get_worker().state.nthreads, timeout, memory))
     try:
         (outcome,) = crew.work(iter([sealed.job]))
     except BaseException:
@@ -136,5 +138,6 @@ def _do_job(sealed: _Sealed, run: str, device: str | None, timeout: float, memor
 
 
 def _dismiss(run: str) -> None:
+    _last_jobs.pop(run, None)
     for crew in _idle_crews.pop(run, []):
         crew.close()

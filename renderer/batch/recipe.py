@@ -107,7 +107,7 @@ class Recipe:
             if self.orthographic and (self.views != 1 or self.yfov is not None or self.distance is not None):
                 raise InputError("orthographic is for one view, and takes no yfov or distance")
             return self.cameras
-        listed: tuple[Camera, ...] = tuple(self.cameras) if isinstance(self.cameras, Sequence) else ()
+        listed: tuple[Any, ...] = tuple(self.cameras) if isinstance(self.cameras, Sequence) else ()
         if not listed or not all(isinstance(camera, Camera) for camera in listed):
             raise InputError(f"cameras must be one of {', '.join(SAMPLERS)}, or a list of at least one Camera")
         if self._placing:

@@ -17,6 +17,7 @@ from renderer.formats.atomic import atomic_file, is_partial
 
 VERSION = 1
 RECORD = ".record.json"
+_BEGUN = b'{"version": %d}\n' % VERSION
 Stamp = list[int] | None
 _OUR_NAMES = re.compile(
     r"\d{3,}(_\w+)?\.(png|jpg|webp|npz|exr)|(cameras|labels|silhouettes|transforms|scene_(camera|gt|gt_info))\.json"
@@ -61,9 +62,9 @@ class ModelFolder:
         self._intact = {} if record is None else intact_files(job, record)
         self._files: dict[str, int] = {}
         if record is None:
-            if not job.force and not os.path.lexists(job.folder / RECORD) and self._our_files(partial=False):
+            if not job.force and not os.path.lexists(job.folder / RECORD) and _our_files(job.folder, partial=False):
                 raise SaveError(f"{job.folder} holds files that no batch wrote; move them, or use --force")
-            self._put(RECORD, json_bytes({"version": VERSION}))
+            self._put(RECORD, _BEGUN)
 
     def write(self, name: str, encode: Callable[[], bytes]) -> str:
         """A file that is there and up to date is left alone. Returns the name."""
@@ -75,7 +76,7 @@ class ModelFolder:
 
     def finish(self, sources: dict[str, Stamp], warnings: Iterable[str], facts: dict[str, Any]) -> None:
         """Remove what earlier runs left, such as views that are no longer wanted, and write the record."""
-        for name in self._our_files(partial=True) - self._files.keys():
+        for name in _our_files(self._job.folder, partial=True) - self._files.keys():
             with suppress(OSError):
                 (self._job.folder / name).unlink()
         record = {"version": VERSION, "digest": self._job.digest, "sources": dict(sorted(sources.items()))}
@@ -87,13 +88,23 @@ class ModelFolder:
             stream.write(data)
         return len(data)
 
-    def _our_files(self, partial: bool) -> set[str]:
-        """Those with a name that some layout could have given."""
-        found = set()
-        for prefix in ("", *(f"{name}/" for name in _OUR_FOLDERS)):
-            with suppress(OSError), os.scandir(self._job.folder / prefix) as entries:
-                names = [entry.name for entry in entries]
-                found |= {
-                    prefix + name for name in names if _OUR_NAMES.fullmatch(name) or (partial and is_partial(name))
-                }
-        return found
+
+def discard_unfinished(job: Job) -> None:
+    """After a failure: half of a model's files would mislead a reader that lists folders, as BOP's do."""
+    with suppress(OSError):
+        if (job.folder / RECORD).read_bytes() == _BEGUN:
+            for name in [*_our_files(job.folder, partial=True), RECORD]:
+                (job.folder / name).unlink()
+            for name in (*_OUR_FOLDERS, ""):
+                with suppress(OSError):
+                    (job.folder / name).rmdir()
+
+
+def _our_files(folder: Path, partial: bool) -> set[str]:
+    """Those with a name that some layout could have given."""
+    found = set()
+    for prefix in ("", *(f"{name}/" for name in _OUR_FOLDERS)):
+        with suppress(OSError), os.scandir(folder / prefix) as entries:
+            names = [entry.name for entry in entries if not entry.is_dir()]
+            found |= {prefix + name for name in names if _OUR_NAMES.fullmatch(name) or (partial and is_partial(name))}
+    return found

@@ -12,7 +12,7 @@ from renderer.batch.inputs import absolute, find_models
 from renderer.batch.jobs import Job, Outcome
 from renderer.batch.pool import run_here
 from renderer.batch.recipe import Recipe
-from renderer.batch.records import fresh_record, intact_files
+from renderer.batch.records import discard_unfinished, fresh_record, intact_files
 from renderer.batch.report import BatchResult, progress_bar, report_file
 from renderer.batch.sheets import write_sheets
 from renderer.errors import InputError
@@ -65,9 +65,11 @@ def render_batch(
 
         for outcome in filter(None, map(_skipped, jobs)):
             keep(outcome)
-        if waiting := [job for job in jobs if job.source not in outcomes]:
-            with progress_bar(len(waiting), progress) as count, closing(run(waiting)) as results:
+        if waiting := {job.source: job for job in jobs if job.source not in outcomes}:
+            with progress_bar(len(waiting), progress) as count, closing(run(list(waiting.values()))) as results:
                 for outcome in results:
+                    if outcome.status == "failed":
+                        discard_unfinished(waiting[outcome.input])
                     keep(outcome)
                     count()
     sheets = write_sheets(dataset) if contact_sheet else []

@@ -93,7 +93,7 @@ def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_files(folder, st
     # What a kill at other moments leaves: temporary files, and a model that was begun.
     for home in ("out", "out/models", "out/train/000001/rgb"):
         Path(home, ".0123456789abcdef.partial").write_text("half")
-    Path("out/train/000001/.record.json").write_text('{"version": 1}')
+    Path("out/train/000001/.record.json").write_text('{"version": 1}\n')
     assert main(["batch", "in", "-o", "out", *flags]) == main(["batch", "in", "-o", "whole", *flags]) == 0
     assert contents(folder / "out") == contents(folder / "whole")
 

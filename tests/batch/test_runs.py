@@ -122,6 +122,14 @@ def test_files_that_no_batch_wrote_are_kept(folder):
         batch(layout="bop")
 
 
+def test_a_model_that_fails_half_way_leaves_none_of_its_files(folder):
+    write_model("in/a.ply")
+    batch()
+    Path("out/a.ply/001.png").mkdir()
+    assert batch(views=3).failed[0].cause == "write"
+    assert contents(folder / "out/a.ply") == {}
+
+
 def test_inputs_are_files_folders_and_lists(folder):
     for name in ("in/a.OBJ", "in/deep/b.glb", "in/.hidden/c.glb", "in/._a.obj", "in/results/models/d.ply", "e.stl"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)

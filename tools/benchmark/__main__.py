@@ -40,7 +40,9 @@ def main() -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="tools/run-benchmark", description=__doc__, epilog="`%(prog)s viewer` times the viewer, and `%(prog)s batch` data sets."
+        prog="tools/run-benchmark",
+        description=__doc__,
+        epilog="`%(prog)s viewer` times the viewer, and `%(prog)s batch` data sets.",
     )
     add = parser.add_argument
     add("--jobs", nargs="+", choices=JOBS, default=JOBS, metavar="JOB", help="some of: %(choices)s")

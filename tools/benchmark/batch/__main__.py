@@ -55,7 +55,9 @@ def _race(home: Path, options: argparse.Namespace) -> None:
         masks = [_silhouette(home / each / files[0].name / "000.png") for each in ("ours", engine)]
         overlap = (masks[0] & masks[1]).sum() / (masks[0] | masks[1]).sum()
         rate = len(files) * options.views / seconds
-        print(f"| {engine} | {seconds:.1f} | {busy:.1f} | {rate:.0f} | {seconds / ours:.2f} | {overlap:.3f} |", flush=True)
+        print(
+            f"| {engine} | {seconds:.1f} | {busy:.1f} | {rate:.0f} | {seconds / ours:.2f} | {overlap:.3f} |", flush=True
+        )
 
 
 def _centred(model: Model, path: Path) -> Model:

@@ -57,7 +57,8 @@ def with_f3d(paths: list[Path], eyes: list[Array], side: int) -> Views:
     from tools.benchmark.engines.with_f3d import F3D
     from tools.benchmark.jobs import Job
 
-    engine = F3D(Job("batch", "", (side, side), goal=3, distance=DISTANCE), paths[0])
+    adapter: Any = F3D  # It lacks the moves that only other jobs need.
+    engine = adapter(Job("batch", "", (side, side), goal=3, distance=DISTANCE), paths[0])
     for path in paths:
         if path != paths[0]:
             engine.replace_model(path)

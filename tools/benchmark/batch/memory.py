@@ -35,4 +35,6 @@ def follow(home: Path, count: int) -> None:
             own, *workers = (f"{each.memory_info().rss / 2**20:.0f}" for each in (parent, *parent.children()))
             print(f"| {done} | {time.perf_counter() - start:.0f} | {own} | {', '.join(workers)} |", flush=True)
 
-    print(rd.render_batch(home / "in", home / "out", size=(32, 32), outputs=("color", "depth"), on_outcome=read).summary)
+    print(
+        rd.render_batch(home / "in", home / "out", size=(32, 32), outputs=("color", "depth"), on_outcome=read).summary
+    )
