@@ -13,7 +13,7 @@ uniform sampler2D seen_depth, seen_normal, seen_facet;
 uniform sampler2DArray bundle_blocker, bundle_bounce, bundle_glow;
 uniform mat4 bundle_from_relative[BUNDLES];
 uniform vec4 bundle_directions[BUNDLES];  // With the solid angle that each stands for.
-uniform vec4 bundle_radiances[BUNDLES];
+uniform vec4 bundle_radiances[BUNDLES];  // With how much each one's shadow counts.
 uniform int bundle_count;
 uniform vec2 depth_range;
 
@@ -25,6 +25,7 @@ layout(location = 3) out vec4 out_glow;     // With the probes that found light.
 layout(location = 4) out vec4 out_specular;  // The luminance and the weight: all, and then open.
 layout(location = 5) out vec4 out_specular_bounce;
 layout(location = 6) out vec4 out_specular_glow;  // With all the probes, weighted as in out_glow.
+layout(location = 7) out vec2 out_sharpness;  // 1 over the penumbra that each shadow should have, and the weight.
 
 // A narrower lobe would fall between the directions.
 const float LEAST_ALPHA = 0.1;
@@ -37,6 +38,7 @@ void main() {
     vec3 position = pixel_point(gl_FragCoord.xy, depth);
     float alpha = max(facet.w * facet.w, LEAST_ALPHA);
     out_all = out_open = out_bounce = out_glow = out_specular = out_specular_bounce = out_specular_glow = vec4(0.0);
+    out_sharpness = vec2(0.0);
 
     bool is_wanted = depth != 0.0 && depth > depth_range.x && depth <= depth_range.y;
     for (int i = 0; i < (is_wanted ? bundle_count : 0); i++) {
@@ -49,8 +51,11 @@ void main() {
         Footing footing = footing_in(bundle_from_relative[i], size, position, facet.xyz, 0.5);
         ivec2 texel = ivec2(clamp(footing.place, 0.0, size - 1.0));
         vec4 entered = texelFetch(bundle_blocker, ivec3(texel, 2 * i), 0), left = texelFetch(bundle_blocker, ivec3(texel, 2 * i + 1), 0);
-        bool has_entered = gap_to(footing, vec2(texel) + 0.5, entered.r) > 0.0;
-        float blocked = float(has_entered || gap_to(footing, vec2(texel) + 0.5, left.r) > 0.0);
+        float gap = gap_to(footing, vec2(texel) + 0.5, entered.r);
+        bool has_entered = gap > 0.0;
+        if (!has_entered) gap = gap_to(footing, vec2(texel) + 0.5, left.r);
+        float blocked = float(gap > 0.0), penumbra = max(gap, 0.0) * sqrt(bundle_directions[i].w) + footing.texel;
+        out_sharpness += vec2(pixel_height(depth) / penumbra, 1.0) * (blocked * weight * bundle_radiances[i].w);
         ivec3 blocker = ivec3(texel, 2 * i + int(!has_entered));
         vec4 bounce = texelFetch(bundle_bounce, blocker, 0) * blocked, glow = texelFetch(bundle_glow, blocker, 0) * blocked;
 #ifdef TINTED

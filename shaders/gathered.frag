@@ -3,8 +3,9 @@
 // A share is a ratio of two sums over the same directions, so most of their noise cancels, and an open
 // surface gets exactly 1. Heitz, Hill and McGuire 2018, "Combining Analytic Direct Illumination and Stochastic Shadows".
 
-uniform sampler2D seen_depth;
-uniform sampler2D sum_all, sum_open, sum_bounce, sum_glow, sum_specular, sum_specular_bounce, sum_specular_glow;
+#include "lib/view.glsl"
+
+uniform sampler2D sum_all, sum_open, sum_bounce, sum_glow, sum_specular, sum_specular_bounce, sum_specular_glow, sum_sharpness;
 
 layout(location = 0) out vec4 out_diffuse_share;
 layout(location = 1) out vec4 out_diffuse_bounce;
@@ -22,8 +23,11 @@ void main() {
     float returned = min(HERE(sum_bounce).a / max(all.a - open.a, 1e-6 * all.a), 1.0) * (1.0 - lit);
     float bounce_gain = lit / max(1.0 - returned, 1e-4), glow_gain = 1.0 / max(1.0 - returned, 0.1);
 
-    out_diffuse_share = vec4((open.rgb + TINY) / all.rgb, HERE(seen_depth).r);
-    out_diffuse_bounce = vec4((HERE(sum_bounce).rgb * bounce_gain + HERE(sum_glow).rgb * glow_gain) / all.a, 0.0);
+    vec2 sharpness = HERE(sum_sharpness).rg + 2e-3 * all.a * vec2(1.0 / (0.05 * viewport.y), 1.0);
+    float blur = clamp(sharpness.y / sharpness.x, 0.5, 0.05 * viewport.y);
+
+    out_diffuse_share = vec4((open.rgb + TINY) / all.rgb, 0.0);
+    out_diffuse_bounce = vec4((HERE(sum_bounce).rgb * bounce_gain + HERE(sum_glow).rgb * glow_gain) / all.a, blur);
     vec3 mirrored = HERE(sum_specular_bounce).rgb * bounce_gain + HERE(sum_specular_glow).rgb * glow_gain;
     out_specular_bounce = vec4(mirrored / specular.y, specular.z / specular.x);
 }

@@ -12,7 +12,7 @@ void main() {
     vec2 sum = vec2(1e-6);
     for (int i = 0; i < (depth == 0.0 ? 0 : 16); i++) {
         ivec2 pixel = neighbour(ivec2(i & 3, i >> 2) - 2);
-        sum += vec2(texelFetch(screen_occlusion, pixel, 0).r, 1.0) * likeness(pixel, depth, facet);
+        sum += vec2(texelFetch(screen_occlusion, pixel, 0).r, 1.0) * likeness(pixel, depth, facet, 1.0);
     }
-    out_share = vec4(vec3(sum.x / sum.y), depth);
+    out_share = vec4(sum.x / sum.y, slant_of(facet), 0.0, depth);
 }

@@ -71,7 +71,7 @@ class SurfaceDrawer:
             program.set("fragment_depth_bias", np.array([is_back * _BACK_FACE_SHARE, slope_bias], np.float32))
             self._state.apply(
                 _STATES[kind.role]._replace(
-                    cull=None if look.corners < 3 else "front" if is_back else "back",
+                    cull=None if look.corners < 3 or draw.faces == "both" else "front" if is_back else "back",
                     clockwise=view.is_clockwise != draw.is_mirrored,
                     slope_bias=slope_bias,
                     clip_planes=kind.clip_planes,
@@ -106,7 +106,8 @@ def _submit(scene: ResidentScene, view: View, draw: Draw) -> None:
     if batch.item_count > 1 and not batch.is_merged:
         buffers.draw_instances(batch.pieces[0].start, batch.pieces[0].count, items - batch.first_item)
     else:
-        trimmed = scene.shortcuts.ranges(batch, scene.poses, view, draw.faces == "back") if scene.shortcuts else None
+        shortcuts = scene.shortcuts if draw.faces != "both" else None
+        trimmed = shortcuts.ranges(batch, scene.poses, view, draw.faces == "back") if shortcuts else None
         starts, counts = trimmed or (layout.starts.take(items), layout.counts.take(items))
         if len(starts):
             buffers.draw_ranges(starts, counts)

@@ -11,18 +11,22 @@ from renderer.gpu.programs import Defines
 from renderer.gpu.targets import DepthBuffer, Format, LayeredTarget, Target
 from renderer.maths.arrays import Array
 from renderer.pipeline.light_views import Hull, parallel_view
+from renderer.pipeline.queue import Faces
 from renderer.pipeline.shadows import NOTHING_BLOCKS, Shadows, blocker_format, draw_blockers, faces_of
 from renderer.pipeline.shot import Shot, Sight
-from renderer.pipeline.sky import patches_of
+from renderer.pipeline.sky import patches_of, split_brightest
 from renderer.pipeline.slots import GATHERED_SUMS, SLOTS
 from renderer.pipeline.view import View
 from renderer.pipeline.workbench import Workbench, bind_all
 
 _SEEN: dict[str, Format] = {"depth": "r32f", "normal": "rgba32f", "facet": "rgba32f"}
-_DIRECTIONS = 256
+_MOST_DIRECTIONS, _LEAST_DIRECTIONS = 384, 112
+_TRIANGLES_IN_ALL = 9_000_000
+"""Each direction draws the whole scene, so a heavy one gets fewer. Its own detail hides their steps."""
+_BUNDLE_FACES: tuple[Faces, ...] = "back", "front"
 _BUNDLES = 8
 """Directions that are drawn before their results are gathered in one pass."""
-_LEAST_SIDE, _MOST_SIDE = 128, 1024
+_LEAST_SIDE, _MOST_SIDE = 192, 1024
 _PROBES, _PROBE_SIDE = 32, 384
 _BAND_RATIO, _MOST_BANDS = 4, 3
 """One map for things at very different distances would be too coarse for the near ones."""
@@ -60,6 +64,8 @@ def screen_occlusion(bench: Workbench, sight: Sight) -> Occlusion:
 def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float, None, Occlusion]:
     """Real occlusion and bounced light. It yields the share that is done, and other frames may be drawn meanwhile."""
     shot, view, context = sight.shot, sight.view, bench.context
+    if shot.scene.shortcuts:
+        shot.scene.shortcuts.count_view()  # Hundreds follow.
     seen = Target(context, view.size, _SEEN, depth=DepthBuffer(context, view.size, 1))
     _draw_seen(bench, sight, seen)
     depths = np.empty(view.size[::-1], np.float32)
@@ -67,12 +73,16 @@ def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float,
     bands = _bands(view, depths)
     if not bands:
         return Occlusion()
-    patches, hull = patches_of(shot.lighting, _DIRECTIONS), Hull(shot.scene.poses)
-    side = int(np.clip(1.25 * math.sqrt(np.count_nonzero(depths)), _LEAST_SIDE, _MOST_SIDE))
+    triangles = int(shot.scene.layout.counts[shot.scene.poses.is_shown].sum()) + np.count_nonzero(depths) // 8
+    count = int(np.clip(_TRIANGLES_IN_ALL // (len(bands) * triangles), _LEAST_DIRECTIONS, _MOST_DIRECTIONS))
+    patches, hull = split_brightest(patches_of(shot.lighting, count), count), Hull(shot.scene.poses)
+    side = int(np.clip(1.1 * math.sqrt(np.count_nonzero(depths)), _LEAST_SIDE, _MOST_SIDE))
     formats: dict[str, Format] = {"blocker": blocker_format(shot), "bounce": "rgba32f", "glow": "rgba32f"}
     maps = LayeredTarget(context, side, 2 * _BUNDLES, formats)
     sums = bench.clear(Target(context, view.size, dict.fromkeys(GATHERED_SUMS, "rgba32f")))
-    defines = {"BUNDLES": _BUNDLES} | ({"TINTED": 1} if shot.scene.layout.has_see_through else {})
+    lens = {"PERSPECTIVE": 1} if view.is_perspective else {}
+    mean_radiance = np.average(patches.radiances.mean(axis=1), weights=patches.solid_angles)
+    defines = lens | {"BUNDLES": _BUNDLES} | ({"TINTED": 1} if shot.scene.layout.has_see_through else {})
 
     probes = _Probes(bench, shot, hull)
     yield 0.5 / len(patches.directions)
@@ -83,6 +93,7 @@ def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float,
         matrices, rows = np.zeros((_BUNDLES, 4, 4)), np.zeros((2, _BUNDLES, 4))
         rows[0, : len(directions)] = np.column_stack([directions, solid_angles])
         rows[1, : len(directions), :3] = radiances
+        rows[1, :, 3] = rows[1, :, :3].mean(axis=1) / mean_radiance if mean_radiance else 1
         shadows.prepare(sight)
         for index, direction in enumerate(directions):
             # Turning each map keeps their texels' edges from lining up.
@@ -104,11 +115,15 @@ def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float,
         bench.cover(sums, program, "add")
         yield done / len(rounds)
 
+    bench.look_through(sight)
     bind_all(seen, "seen", _SEEN)
     bind_all(sums, "sum", GATHERED_SUMS)
     names = "diffuse_shares", "diffuse_bounces", "specular_bounces"
-    result = Target(context, view.size, dict.fromkeys(names, "rgba32f"))
-    return Occlusion((("GATHERED", 1),), bench.cover(result, bench.screen_program("gathered.frag")), names)
+    for fragment in ("gathered.frag", "gathered_blur.frag"):
+        result = Target(context, view.size, dict.fromkeys(names, "rgba32f"))
+        occlusion = Occlusion((("GATHERED", 1),), bench.cover(result, bench.screen_program(fragment, lens)), names)
+        occlusion.bind()
+    return occlusion
 
 
 class _Probes:
@@ -141,10 +156,10 @@ def _draw_bundle(
     sight, outputs = shot.seen_from(view, all_sides=True, with_hidden_backs=True), maps.layout[2]
     bench.look_through(sight)
     shadows.bind(shot, view)
-    for offset, faces in enumerate(("back", "front")):
+    for offset, faces in enumerate(_BUNDLE_FACES):
         maps.select(layer + offset)
         bench.clear(maps, NOTHING_BLOCKS, depth=None if offset else 0.0)
-        draws = [draw for draw in faces_of(sight.draw_list.solid) if draw.faces == faces]
+        draws = [draw._replace(faces=faces) for draw in faces_of(sight.draw_list.solid)]
         bench.draw(sight, draws, "solid", outputs, lit_defines=shadows.defines, **probes)
     bench.draw(sight, faces_of(sight.draw_list.see_through), "tint", outputs)
 

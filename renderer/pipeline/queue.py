@@ -13,7 +13,7 @@ from renderer.pipeline.view import View
 
 _NEAREST_SHARE = 1e-6
 """An item that reaches past the eye is clipped at this share of its own farthest depth."""
-Faces = Literal["front", "back"]
+Faces = Literal["front", "back", "both"]
 
 
 class Draw(NamedTuple):
@@ -64,7 +64,7 @@ def build_draw_list(
 ) -> DrawList:
     """`is_solid` marks the geometries whose back faces are hidden from anywhere outside them.
 
-    Light is blocked by `all_sides` of a surface, though a camera may see only one.
+    Light is blocked by `all_sides` of a surface, though a camera may see only one. They are drawn in one go.
     """
     in_frame, nearest, farthest = reach_of(layout, poses, view)
     items = np.flatnonzero(in_frame & (farthest > view.near_limit) & (nearest <= view.far_limit))
@@ -81,10 +81,13 @@ def build_draw_list(
         items = items.take(np.lexsort((*layout.material_records[items, 0].T, places)))
     else:
         items = items.take(np.argsort(places))
-    shows_back = layout.is_two_sided | all_sides
+    shows_back = (layout.is_two_sided | all_sides).take(items)
     if is_solid is not None:
-        shows_back = shows_back & ~(is_solid.take(layout.geometry_of_item) & (nearest > near))
-    surfaces = _runs(layout, items, keys, "front") + _runs(layout, items[shows_back.take(items)], keys, "back")
+        shows_back &= ~(is_solid.take(layout.geometry_of_item.take(items)) & (nearest.take(items) > near))
+    if all_sides:
+        surfaces = _runs(layout, items[~shows_back], keys, "front") + _runs(layout, items[shows_back], keys, "both")
+    else:
+        surfaces = _runs(layout, items, keys, "front") + _runs(layout, items[shows_back], keys, "back")
     return DrawList(near, far, (max(near, float(fronts.min())), min(far, float(backs.max()))), surfaces)
 
 

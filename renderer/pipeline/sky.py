@@ -8,6 +8,7 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.maths.resampling import resample_by_area
+from renderer.maths.triangles import normalised
 from renderer.pipeline.environment import asset
 from renderer.pipeline.lighting import Lighting
 from renderer.scene.environment import Environment
@@ -16,6 +17,7 @@ _ROWS = 96
 _EVEN_SHARE = 0.5
 """Of the patches. Bounced light comes from every side, however dark the sky is there."""
 _SETTLING_STEPS = 2
+_MOST_PIECES = 16
 
 
 class Patches(NamedTuple):
@@ -29,6 +31,19 @@ def patches_of(lighting: Lighting, count: int, above: bool = False) -> Patches:
     """At most `count`, smaller where the light is brighter, that cover the sphere or its upper half."""
     directions, solid_angles, radiances = _patches(lighting.environment, tuple(lighting.ambient), count, above)
     return Patches(directions @ lighting.world_from_environment.T, solid_angles, radiances)
+
+
+def split_brightest(patches: Patches, count: int) -> Patches:
+    """With each that holds several shares of the light cut into as many, so that no one map's texels show."""
+    directions, solid_angles, radiances = patches
+    powers = solid_angles * radiances.sum(axis=1)
+    pieces = np.clip((1 - _EVEN_SHARE) * count * powers / (powers.sum() or 1), 1, _MOST_PIECES).astype(np.intp)
+    directions, radiances = directions.repeat(pieces, axis=0), radiances.repeat(pieces, axis=0)
+    # Such a patch is a sun and the little sky about it, so its pieces stray by no more than a texel.
+    turns = np.arange(len(directions)) * math.pi * (3 - math.sqrt(5))
+    strays = np.column_stack([np.cos(turns), np.sin(turns), np.cos(0.7 * turns)]) * (0.3 * np.pi / _ROWS)
+    directions = directions + strays * (pieces > 1).repeat(pieces)[:, None]
+    return Patches(normalised(directions.T).T, (solid_angles / pieces).repeat(pieces), radiances)
 
 
 @lru_cache(4)

@@ -5,7 +5,7 @@ OpenGL 4.1 has 80 units, so each sampler keeps its own. One fragment shader may 
 
 MOST_MAP_SAMPLERS = 9
 """What is left of the 16 beside the lighting's tables, the shadows, and either occlusion or what is behind glass."""
-GATHERED_SUMS = ("all", "open", "bounce", "glow", "specular", "specular_bounce", "specular_glow")
+GATHERED_SUMS = ("all", "open", "bounce", "glow", "specular", "specular_bounce", "specular_glow", "sharpness")
 
 _SAMPLERS = (
     *(f"map_{index}" for index in range(MOST_MAP_SAMPLERS)),

@@ -13,6 +13,7 @@ Role = Literal["data", "solid", "peel", "layer", "remainder", "over", "tint", "w
 _BLENDING_ROLES = ("layer", "remainder", "over", "tint")
 _BLENDED_CUTOFFS = {"data": "0.5", "solid": "0.999"}
 """A blended surface gives the data outputs where it is half there, and counts as solid where it is all there."""
+_BOUNCE_MAPS = {"base_color", "emissive", "transmission", "thickness"}
 _NO_LIGHTS = dict.fromkeys(("DIRECTIONAL_LIGHTS", "LOCAL_LIGHTS", "DIRECTIONAL_CASTERS", "LOCAL_CASTERS"), 0)
 
 
@@ -52,7 +53,15 @@ def surface_defines(look: Look, kind: PassKind, batch_defines: Defines) -> Defin
     has_normals = look.normals != "none" and (is_whole or not outputs.isdisjoint(("normal", "exit")))
     cutoff = None if channel == "alpha" else _alpha_cutoff(look, role)
 
-    wanted = set(MAPS) if is_whole else {"metallic_roughness"} if "facet" in outputs else set()
+    wanted = (
+        _BOUNCE_MAPS.copy()
+        if "bounce" in outputs
+        else set(MAPS)
+        if is_whole
+        else {"metallic_roughness"}
+        if "facet" in outputs
+        else set()
+    )
     wanted |= {"base_color"} if has_color or cutoff else set()
     wanted |= {"normal"} if "normal" in outputs else set()
     defines = output_defines(kind.outputs, kind.samples, kind.tone_mapping if is_lit else "none")
@@ -74,9 +83,9 @@ def surface_defines(look: Look, kind: PassKind, batch_defines: Defines) -> Defin
         "NORMALS": has_normals,
         "GIVEN_NORMALS": has_normals and look.normals == "given",
         "TWO_SIDED": has_normals and (look.is_two_sided or "bounce" in outputs),
-        "TANGENTS": has_normals and look.tangent_uv_set is not None,
+        "TANGENTS": has_normals and look.tangent_uv_set is not None and "bounce" not in outputs,
         "COLORS": look.has_colors and "base_color" in wanted,
-        "METALLIC": is_whole and look.is_metallic,
+        "METALLIC": is_whole and look.is_metallic and (role == "tint" or "bounce" not in outputs),
         "EMISSIVE": is_whole and look.is_emissive,
         "POINTS": look.corners == 1,
         "LINES": look.corners == 2,

@@ -26,3 +26,8 @@ float luminance(vec3 color) {
 vec3 perpendicular(vec3 n) {
     return normalize(cross(abs(n.y) < 0.999 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0), n));
 }
+
+// One number that tells most planes' normals apart.
+float slant_of(vec3 normal) {
+    return dot(normal, vec3(0.27, 1.0, -0.59));
+}
