@@ -62,6 +62,8 @@ def rotations_from_quaternions(quaternions: Array) -> Array:
 def affine_matrices(value: ArrayLike, name: str, shape: tuple[int | None, ...] = (4, 4)) -> Array:
     """A float64 copy of one or many 4x4 matrices, which must end in the row (0, 0, 0, 1)."""
     matrices = float_array(value, name, shape)
+    if matrices.ndim == 2 and matrices[3].tolist() == [0, 0, 0, 1]:
+        return matrices
     if np.abs(matrices[..., 3, :] - (0, 0, 0, 1)).max(initial=0) > 1e-5:
         raise InputError(f"{name} must end in the row (0, 0, 0, 1). Transpose a matrix that was made for row vectors")
     matrices[..., 3, :] = (0, 0, 0, 1)
@@ -78,6 +80,18 @@ def determinants(matrices: Array) -> Array:
     transposed = matrices[..., :3, :3].T
     (a, b, c), (d, e, f), (g, h, i) = transposed.tolist() if matrices.ndim == 2 else transposed
     return np.asarray(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
+
+
+def inverse_3x3(matrix: Array) -> Array:
+    """Of the upper 3x3 part of one matrix. Between frames, when the caches are cold, LAPACK takes ten times as long."""
+    (a, b, c), (d, e, f), (g, h, i) = matrix[:3, :3].tolist()
+    rows = [
+        (e * i - f * h, c * h - b * i, b * f - c * e),
+        (f * g - d * i, a * i - c * g, c * d - a * f),
+        (d * h - e * g, b * g - a * h, a * e - b * d),
+    ]
+    volume = a * rows[0][0] + b * rows[1][0] + c * rows[2][0]
+    return np.array([[entry / volume for entry in row] for row in rows])
 
 
 def upright_basis(up: Array) -> Array:

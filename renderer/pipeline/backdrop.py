@@ -1,5 +1,7 @@
 """What is behind the scene: a colour, an image or the environment."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from renderer.errors import InputError
@@ -7,7 +9,7 @@ from renderer.gpu.context import Context
 from renderer.gpu.programs import Program
 from renderer.gpu.textures import DeviceTexture, ImageTexture
 from renderer.maths.arrays import Array, Size
-from renderer.maths.colour import linear_from_srgb
+from renderer.maths.colour import Rgba, linear_from_srgb
 from renderer.pipeline.environment import ResidentEnvironment
 from renderer.pipeline.settings import Settings
 from renderer.pipeline.slots import SLOTS
@@ -23,8 +25,7 @@ class Backdrop:
         self.clear_values: dict[str, Array] = {}
         self._texture: DeviceTexture | None = None
         if isinstance(background, tuple):
-            linear = np.array([*linear_from_srgb(background[:3]), background[3]], np.float32)
-            self.clear_values = {"color": np.array(background), "hdr": linear}
+            self.clear_values = _clear_values(background)
         elif isinstance(background, str):
             if environment is None:
                 raise InputError("background is 'environment', but scene.environment is None")
@@ -41,6 +42,11 @@ class Backdrop:
             program.set("background_color", self.clear_values["hdr"])
         else:
             self._texture.bind(SLOTS["backdrop"])
+
+
+@lru_cache(16)
+def _clear_values(color: Rgba) -> dict[str, Array]:
+    return {"color": np.array(color), "hdr": np.array([*linear_from_srgb(color[:3]), color[3]], np.float32)}
 
 
 def covering(pixels: Array, size: Size) -> Array:

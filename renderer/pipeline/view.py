@@ -2,16 +2,22 @@
 
 import copy
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from renderer.maths.arrays import Array, Size
-from renderer.maths.transforms import determinants
-from renderer.scene.camera import Camera
+from renderer.maths.transforms import determinants, inverse_3x3
+from renderer.scene.camera import Camera, FixedLens, Orthographic, Perspective
 
 UNIFORM_BYTES = 16 * 16
-_FLIP_Y = np.array([[1.0], [-1.0]])
-"""The picture is drawn upside down, so that GL's first row is the image's top and no read-back needs flipping."""
+
+
+@lru_cache(16)
+def _flipped_lens(lens: Perspective | Orthographic | FixedLens, size: Size) -> Array:
+    """The picture is drawn upside down, so that GL's first row is the image's top and no read-back needs flipping."""
+    matrix = lens.clip_from_view(size)
+    return np.asarray(matrix * [[1], [-1], [1], [1]] / (-matrix[3, 2] or matrix[3, 3]))
 
 
 class View:
@@ -19,20 +25,18 @@ class View:
         """`mark_scale` is how many of its pixels there are to one of those that points and lines are sized in."""
         self.camera, self.size, self.mark_scale = camera, size, mark_scale
         turn, shift = camera.view_from_world[:3, :3], camera.view_from_world[:3, 3]
-        self.eye = np.linalg.solve(turn, -shift)
+        self.eye = inverse_3x3(turn) @ -shift
         scale = math.hypot(*turn[2].tolist())
         self.forward = turn[2] / -scale
         self.near_limit = 0.0 if camera.near is None else camera.near / scale
         self.far_limit = math.inf if camera.far is None else camera.far / scale
 
-        lens = camera.lens.clip_from_view(size)
+        lens = _flipped_lens(camera.lens, size)
         self.is_perspective = bool(lens[3, 2])
-        lens = lens / (-lens[3, 2] * scale if self.is_perspective else lens[3, 3])
-        # Clip w is now the depth itself, or 1 for a parallel camera.
-        self._clip_from_relative = np.zeros((4, 4))
+        # Clip w becomes the depth itself, or stays 1 for a parallel camera.
+        lens = lens / scale if self.is_perspective else lens
+        self._clip_from_relative = lens.copy()
         self._clip_from_relative[:, :3] = lens[:, :3] @ turn
-        self._clip_from_relative[:, 3] = lens[:, 3]
-        self._clip_from_relative[:2] *= _FLIP_Y
         self._clip_from_relative[2] = *self.forward.tolist(), 0
         self.pixel_height = 2 / (size[1] * scale * math.hypot(*lens[1, :2].tolist()))
         """In scene units, where clip w is 1."""
@@ -62,7 +66,7 @@ class View:
         """The world's points that (N, 2) places in the picture show at these depths."""
         clip = self._clip_from_relative
         flat = (2 * pixels / self.size - 1) * (depths[:, None] if self.is_perspective else 1) - clip[:2, 3]
-        return np.asarray(np.column_stack([flat, depths]) @ np.linalg.inv(clip[:3, :3]).T + self.eye)
+        return np.asarray(np.column_stack([flat, depths]) @ inverse_3x3(clip).T + self.eye)
 
     def is_same(self, other: "View") -> bool:
         return other is self or bool((self.map_from(self.eye) == other.map_from(self.eye)).all())
@@ -73,7 +77,7 @@ class View:
     def uniforms(self, near: float, far: float, zero_to_one: bool) -> Array:
         """The View block of shaders/lib/view.glsl. Depth is reversed: it runs from 1 at `near` down to 0 or -1."""
         clip = self._clip_from_relative.copy()
-        across, down, along = np.linalg.inv(clip[:3, :3]).T
+        across, down, along = inverse_3x3(clip).T
         width, height = self.size
         block = np.zeros((UNIFORM_BYTES // 16, 4), np.float32)
         if self.is_perspective:

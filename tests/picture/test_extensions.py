@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import renderer as rd
+from renderer.pipeline.slots import SLOTS
 from renderer.scene.material import MAPS
 from tests.picture.checks import assert_light
 from tests.picture.optics import linear, reflected
@@ -173,6 +174,19 @@ def test_every_map_at_once_scales_its_own_factor():
     assert len(maps) == len(MAPS)
     assert_light(layered(**maps), layered(**factors), 0.01)
     assert np.abs(layered(**maps) / layered() - 1).max() > 0.1
+
+
+@pytest.mark.parametrize(("transmission", "quality"), [(0.5, "fast"), (0, "best")])
+def test_the_richest_shader_reads_sixteen_textures(transmission, quality):
+    """That is all that OpenGL 4.1 promises."""
+    maps = {f"{name}_texture": texel(0, 255) for name in MAPS}
+    mesh = rd.box(material=rd.Material(**EVERY_LAYER | maps | {"transmission": transmission}))
+    with rd.Renderer() as renderer:
+        renderer.render(
+            scene_of(mesh, rd.PointLight((2, 2, 2), shadows=True), environment=FURNACE), size=(8, 8), quality=quality
+        )
+        programs = renderer._passes.bench.programs._compiled.values()
+        assert max(sum(program.reads(name) for name in SLOTS if name.islower()) for program in programs) == 16
 
 
 def test_a_material_pays_nothing_for_layers_that_are_off():
