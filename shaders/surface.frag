@@ -33,6 +33,9 @@ int node_id() {
 void cover_samples(Surface surface, float depth) {
     float z = gl_FragCoord.z;
 #ifdef WRITE_DEPTH
+#if SAMPLES > 1
+    depth = v_sample_depth.x / v_sample_depth.y;
+#endif
     // Without clip control, the device's own depth is rounded about 0.5, which throws a float's range away.
     precise float biased = depth * (1.0 + fragment_depth_bias.x) + fwidth(depth) * fragment_depth_bias.y;
 #if defined(LINES) || defined(WIREFRAME)
@@ -41,21 +44,25 @@ void cover_samples(Surface surface, float depth) {
     gl_FragDepth = z = viewport.z / max(biased, viewport.z);
     if (depth > viewport.w) discard;
 #endif
-    int mask = -1;
+#if SAMPLES > 1 && (defined(PEEL) || defined(REMAINDER) || defined(WRITE_DEPTH))
+    // Reading gl_SampleID runs the shader for each sample, and so gives each its own depth.
+    int sample_index = gl_SampleID, mask = 1 << gl_SampleID;
+#define MASKED
+#else
+    int sample_index = 0, mask = -1;
+#endif
 #if defined(PEEL) || defined(REMAINDER)
-    // Twice what a back face was pushed away by, and 0 for a front face.
+    // What a back face was pushed away by, and 0 for a front face.
     float pushed = max(depth_bias.x * gl_FragCoord.w + depth_bias.y, fragment_depth_bias.x * z) + fragment_depth_bias.y * fwidth(z);
-    mask = wanted_samples(z, 2.0 * pushed);
+    if (!is_wanted(z, 2.0 * pushed, sample_index)) discard;
 #endif
 #ifdef POINTS
     int covered = int(dot_coverage() * SAMPLES + 0.5);
     mask &= covered < 32 ? (1 << covered) - 1 : -1;
-#endif
-#if defined(PEEL) || defined(REMAINDER) || defined(POINTS)
     if (mask == 0) discard;
-#if SAMPLES > 1
-    gl_SampleMask[0] = mask;
 #endif
+#if SAMPLES > 1 && (defined(MASKED) || defined(POINTS))
+    gl_SampleMask[0] = mask;
 #endif
 #ifdef ALPHA_CUTOFF
     if (surface.alpha < ALPHA_CUTOFF) discard;

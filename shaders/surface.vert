@@ -133,6 +133,9 @@ void main() {
     for (int i = 0; i < UV_SETS; i++) v_uv[i] = in_uv[i] + morph.offsets[uv_slots[i]].xy;
 #endif
 #endif
+#if defined(WRITE_DEPTH) && SAMPLES > 1
+    v_sample_depth = vec2(clip.w, gl_VertexID < 0 ? 0.0 : 1.0);
+#endif
 #ifndef PERSPECTIVE
     v_depth = dot(position, forward.xyz);
 #endif

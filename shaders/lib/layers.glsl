@@ -11,8 +11,7 @@ uniform sampler2D dfg_table;  // By n.v and roughness: GGX's factors for f0 and 
 struct Layers {
     float coat;      // The clearcoat's albedo. The rest are shares of what it lets by.
     float sheen;     // The albedo of a white sheen. The rest are shares of what the sheen lets by.
-    vec3 mirrored;   // Reflected by one microfacet.
-    vec3 scattered;  // Reflected by several.
+    vec3 mirrored;   // Reflected by one microfacet or by several, whose lobe is much the same (Heitz et al. 2016).
     float beneath;   // Let into the dielectric.
     vec3 metal_gain;  // All that the metal reflects, over what one microfacet does.
     vec3 dielectric_film, metal_film;  // Fresnel terms under the film.
@@ -46,8 +45,7 @@ Layers layers_of(Surface surface, vec3 v) {
     vec3 single, multiple, metal_single, metal_multiple;
     specular_albedo(f0, f90, dfg, single, multiple);
     specular_albedo(metal_f0, metal_f90, dfg, metal_single, metal_multiple);
-    layers.mirrored = mix(single, metal_single, surface.metallic);
-    layers.scattered = mix(multiple, metal_multiple, surface.metallic);
+    layers.mirrored = mix(single + multiple, metal_single + metal_multiple, surface.metallic);
     layers.beneath = (1.0 - surface.metallic) * (1.0 - max3(single + multiple));
     layers.metal_gain = 1.0 + metal_multiple / max(metal_single, 1e-9);
 

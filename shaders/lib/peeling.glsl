@@ -29,15 +29,3 @@ bool is_wanted(float z, float margin, int sample_index) {
     return is_before_solid(z, sample_index);
 #endif
 }
-
-// A bit for each sample of the pixel at which this fragment is wanted.
-int wanted_samples(float z, float margin) {
-#if SAMPLES > 1 && defined(PEEL) && !defined(WRITE_DEPTH)
-    // Reading gl_SampleID runs the shader for each sample, and gives each its own z.
-    return is_wanted(z, margin, gl_SampleID) ? -1 : 0;
-#else
-    int mask = 0;
-    for (int i = 0; i < SAMPLES; i++) mask |= int(is_wanted(z, margin, i)) << i;
-    return mask;
-#endif
-}

@@ -8,6 +8,8 @@ uniform vec2 sample_shift;
 const vec2 sample_shift = vec2(0.5, 0.0);
 #endif
 
+const mat2 GOLDEN_TURN = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
+
 // Point `index` of a sunflower of `count`: its direction from the middle, and the share of the area within it.
 // Vogel 1979, "A better way to construct the sunflower head".
 vec3 sunflower(int index, int count) {

@@ -13,7 +13,7 @@ layout(std140) uniform Shadows {
 // The depth of the nearest solid surface, then the tint of the see-through ones that are nearer still.
 uniform sampler2DArray shadow_maps;
 
-const int SEARCH_TAPS = 12, FILTER_TAPS = 16;
+const int SEARCH_TAPS = 10, FILTER_TAPS = 16;
 const float WIDEST_PENUMBRA = 0.04;  // As a share of the map. Maps overlap by as much.
 
 float shadow_map_size() {
@@ -41,28 +41,30 @@ vec3 tint_at(vec2 place, int map) {
 vec3 soft_shadow(Footing footing, int map, vec4 caster, float convergence) {
     float spread = caster.z / footing.texel, widest = WIDEST_PENUMBRA * shadow_map_size();
     float search = min(spread * caster.w, widest), gaps = 0.0, blockers = 0.0;
-    mat2 spin = turn(pixel_noise(gl_FragCoord.xy));
-    vec3 tint = vec3(0.0);
-    for (int i = 0; i < SEARCH_TAPS; i++) {
+    vec2 way = turn(pixel_noise(gl_FragCoord.xy) + sample_shift.y)[0];
+    vec4 tint = vec4(0.0);
+    for (int i = 0; i < SEARCH_TAPS; i++, way = GOLDEN_TURN * way) {
         // The taps crowd towards the middle, where the thinnest casters matter.
-        vec3 point = sunflower(i, SEARCH_TAPS);
-        float offset = i == 0 ? 0.0 : search * point.z;
-        vec2 centre = floor(footing.place + spin * point.xy * offset) + 0.5;
-        float gap = gap_to(footing, centre, textureLod(shadow_maps, vec3(centre / shadow_map_size(), map), 0.0).r);
-        float penumbra = gap * spread / max(1.0 - gap * convergence, 0.05);
+        float offset = i == 0 ? 0.0 : search * (float(i) + sample_shift.x) / float(SEARCH_TAPS);
+        vec2 centre = clamp(floor(footing.place + way * offset), 0.0, shadow_map_size() - 1.0) + 0.5;
+        vec4 found = texelFetch(shadow_maps, ivec3(centre, map), 0);
+        float gap = gap_to(footing, centre, found.r), penumbra = gap * spread / max(1.0 - gap * convergence, 0.05);
         float is_blocker = float(gap > 0.0 && penumbra + 2.0 > offset);
         gaps += is_blocker * min(penumbra, widest);
         blockers += is_blocker;
-        tint += tint_at(footing.place + spin * point.xy * (0.25 * offset), map);
+#ifdef TINTED_SHADOWS
+        if (3 * i < SEARCH_TAPS) tint += vec4(found.gba, 1.0);
+#else
+        tint = vec4(1.0);
+#endif
     }
     // Most pixels find no blocker, and a software device skips a loop though it cannot skip a branch.
     int taps = blockers > 0.0 ? FILTER_TAPS : 1;
     float radius = blockers > 0.0 ? gaps / blockers : 0.0, clear = 0.0;
-    for (int i = 0; i < taps; i++) {
-        vec3 point = sunflower(i, FILTER_TAPS);
-        clear += clear_share(footing, footing.place + spin * point.xy * (radius * sqrt(point.z)), map);
+    for (int i = 0; i < taps; i++, way = GOLDEN_TURN * way) {
+        clear += clear_share(footing, footing.place + way * (radius * sqrt((float(i) + sample_shift.x) / float(FILTER_TAPS))), map);
     }
-    return tint / float(SEARCH_TAPS) * clear / float(taps);
+    return tint.rgb / tint.a * clear / float(taps);
 }
 
 vec3 shadow_in(int map, vec4 caster, Surface surface, vec3 position, vec3 l, float convergence) {

@@ -75,7 +75,7 @@ vec3 surrounding_light(Surface surface, Layers layers, Occlusion occlusion, vec3
 #endif
     vec3 mean = mean_radiance(n) * occlusion.diffuse_share + occlusion.diffuse_added;
     vec3 radiance = layers.mirrored * (mirrored * occlusion.specular_share + occlusion.specular_added);
-    radiance += (layers.scattered + layers.beneath * diffuse_color(surface)) * mean;
+    radiance += layers.beneath * diffuse_color(surface) * mean;
 #ifdef DIFFUSE_TRANSMISSION
     radiance += layers.beneath * backlit_color(surface) * mean_radiance(-n) * surface.occlusion;
 #endif

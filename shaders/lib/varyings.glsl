@@ -31,6 +31,10 @@ INSIDE VARYING float v_stretch;  // Scene units for each of the mesh's own, alon
 #ifdef POINTS
 flat VARYING vec2 v_dot_centre;  // In pixels. llvmpipe shifts gl_PointCoord when it multisamples.
 #endif
+#if defined(WRITE_DEPTH) && SAMPLES > 1
+// The depth at each sample, and 1 to divide it by as above. Past a silhouette, a back face is nearer at the pixel's centre.
+sample VARYING vec2 v_sample_depth;
+#endif
 #ifndef PERSPECTIVE
 VARYING float v_depth;
 #endif
