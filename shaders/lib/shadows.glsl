@@ -13,7 +13,7 @@ layout(std140) uniform Shadows {
 // The depth of the nearest solid surface, then the tint of the see-through ones that are nearer still.
 uniform sampler2DArray shadow_maps;
 
-const int SEARCH_TAPS = 10, FILTER_TAPS = 16;
+const int SEARCH_TAPS = 12, FILTER_TAPS = 16;
 const float WIDEST_PENUMBRA = 0.04;  // As a share of the map. Maps overlap by as much.
 
 float shadow_map_size() {
@@ -45,7 +45,7 @@ vec3 soft_shadow(Footing footing, int map, vec4 caster, float convergence) {
     vec4 tint = vec4(0.0);
     for (int i = 0; i < SEARCH_TAPS; i++, way = GOLDEN_TURN * way) {
         // The taps crowd towards the middle, where the thinnest casters matter.
-        float offset = i == 0 ? 0.0 : search * (float(i) + sample_shift.x) / float(SEARCH_TAPS);
+        float share = (float(i) + sample_shift.x) / float(SEARCH_TAPS), offset = i == 0 ? 0.0 : search * share * sqrt(share);
         vec2 centre = clamp(floor(footing.place + way * offset), 0.0, shadow_map_size() - 1.0) + 0.5;
         vec4 found = texelFetch(shadow_maps, ivec3(centre, map), 0);
         float gap = gap_to(footing, centre, found.r), penumbra = gap * spread / max(1.0 - gap * convergence, 0.05);
