@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from renderer.errors import InputError, LoadError
 from renderer.formats.model_files import FormatError, ModelFiles, refuse_stand_in
+from renderer.formats.names import printable
 from renderer.formats.streams import peek
 from renderer.scene.graph import Scene
 
@@ -97,4 +98,4 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[tuple[Path, BinaryIO]]:
     except OSError as error:
         raise LoadError(f"{file}: {error.strerror or error}") from None
     except (FormatError, InputError) as error:
-        raise LoadError(f"{file}: {error}") from None
+        raise LoadError(printable(f"{file}: {error}")) from None

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from renderer.errors import warn
 from renderer.formats.image_decoding import MOST_PIXELS, BombError, Undecoded, open_image
+from renderer.formats.names import printable
 from renderer.maths.arrays import Array
 
 _SIDE_FOLDERS = ("textures", "materials")
@@ -58,7 +59,7 @@ class ModelFiles:
         if strict and messages:
             raise FormatError("; ".join(messages))
         for message in messages:
-            warn(f"{self.model}: {message}")
+            warn(printable(f"{self.model}: {message}"))
 
     def embed(self, contents: Iterable[tuple[str, memoryview]]) -> None:
         """Take images that the model carries in place of the files that it names."""

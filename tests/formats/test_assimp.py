@@ -123,7 +123,12 @@ FBX = fbx(
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "latin-1"])
 def test_collada_is_neither_turned_nor_scaled(encoding):
     nodes = f'<!-- café --><node name="a">{SHOWN}</node><node name="b"><translate>0 0 5</translate>{SHOWN}</node>'
-    scene = load("m.dae", collada(nodes=nodes).encode(encoding))
+    text = (
+        collada(nodes=nodes)
+        .replace('"1.0"?>', f'"1.0" encoding="{encoding}"?>')
+        .replace('id="red"', 'id="red" name="röd"')
+    )
+    scene = load("m.dae", f"\n{text}\0".encode(encoding))
     first, second = (node.mesh for node in scene.nodes if node.mesh)
     assert first is second
     assert area(first) == 3

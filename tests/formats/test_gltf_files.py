@@ -180,3 +180,11 @@ def test_any_wrong_value_loads_or_is_refused(file):
             )
 
     check()
+
+
+def test_text_from_the_file_cannot_drive_a_terminal(tmp_path):
+    file = GltfFile(tmp_path)
+    target = {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": "/\x1b[2J"}}}
+    file.add("animations", samplers=[{"input": 0, "output": 0}], channels=[{"sampler": 0, "target": target}])
+    with pytest.warns(RendererWarning, match=r"/\\x1b\[2J"):
+        file.load_mesh()

@@ -10,6 +10,7 @@ from renderer.formats.markup import local_name, parse_xml
 from renderer.formats.model_files import FormatError, ModelFiles
 
 _COLLADA_FACES = {"triangles", "trifans", "tristrips", "polylist", "polygons"}
+_XML_DECLARATION = re.compile(rb"\A\s*+<\?xml\s[^>]*+>")
 _BINARY_FBX = b"Kaydara FBX Binary"
 # In binary FBX, a record's name follows its length, and a string or raw property has a letter and a 4-byte length.
 _EMBEDDED_FILE = re.compile(rb"\x10RelativeFilenameS(....)|\x07ContentR(....)", re.DOTALL)
@@ -52,8 +53,9 @@ def survey_collada(data: bytes, files: ModelFiles) -> Surveyed:
         if local_name(name) in ("node", "visual_scene"):
             open_nodes.pop()
 
-    # Assimp is lenient about encodings, and only the tags matter here.
-    parse_xml([data.decode(errors="replace").lstrip().encode()], on_start, on_end)
+    # The text is UTF-8 by now, whatever it declares, and the binding fails on any name that is not.
+    data = _XML_DECLARATION.sub(b"", data.decode(errors="replace").rstrip("\0\x1a").encode())
+    parse_xml([data], on_start, on_end)
     check_expansion(children, lambda key: f"the node {key!r}")
     if not (tags & {"instance_geometry", "instance_controller"} and tags & _COLLADA_FACES):
         raise FormatError("it holds no geometry that is made of faces")
