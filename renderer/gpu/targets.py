@@ -74,6 +74,10 @@ class Target:
                     texture.repeat_x = texture.repeat_y = False
         self._framebuffer = context.mgl.framebuffer(list(self._textures.values()), depth and depth.texture)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._slots)
+
     def use(self) -> None:
         self._framebuffer.use()
 

@@ -7,4 +7,5 @@ The application stage needs no GL context:
     queue     culls and sorts them into a draw list, for each view
 
 Then `residency` uploads what changed, and `passes` draws the list. `renderer` runs the whole.
+docs/architecture.md says what the other modules add.
 """

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from renderer.pipeline.extensions import extensions_of
+from renderer.pipeline.extensions import extension_record
 from renderer.pipeline.looks import Look, look_of
 from renderer.scene.geometry import Geometry
 from renderer.scene.material import Material
@@ -37,8 +37,6 @@ def _morphed_look(geometry: Geometry, material: Material) -> Look:
 def look_now(look: Look, posed: Material) -> Look:
     """A lasting look, with the extensions' factors and the textures of one time."""
     if look.extensions.features:
-        # A material that uses no extension has no record, and this one may be passing through such a state.
-        record = extensions_of(with_fields(posed, {"specular": posed.specular * _NEARLY_ONE})).record
-        look = look._replace(extensions=look.extensions._replace(record=record))
+        look = look._replace(extensions=look.extensions._replace(record=extension_record(posed)))
     textures = posed.textures
     return look._replace(maps=tuple(replace(entry, texture=textures[entry.name]) for entry in look.maps))

@@ -42,6 +42,10 @@ _NONE = Extensions()
 def extensions_of(material: Material) -> Extensions:
     if not material.is_extended or not (features := _features(material)):
         return _NONE
+    return Extensions(features, extension_record(material))
+
+
+def extension_record(material: Material) -> bytes:
     m: Any = material
     specular, attenuation, backlit, sheen = linear_from_srgb(
         np.array([m.specular_color, m.attenuation_color, m.diffuse_transmission_color, m.sheen_color])[:, :3]
@@ -56,7 +60,7 @@ def extensions_of(material: Material) -> Extensions:
         (m.clearcoat, m.clearcoat_roughness, m.anisotropy, math.radians(m.anisotropy_rotation)),
         (m.iridescence, m.iridescence_ior, m.iridescence_thickness_min, m.iridescence_thickness_max),
     ]
-    return Extensions(features, np.clip(rows, -1e30, 1e30).astype(np.float32).tobytes())
+    return bytes(np.clip(rows, -1e30, 1e30).astype(np.float32))
 
 
 def _features(m: Any) -> tuple[str, ...]:

@@ -10,12 +10,14 @@ from renderer.gpu.targets import DepthBuffer, Target
 from renderer.maths.arrays import Array
 from renderer.maths.transforms import upright_basis
 from renderer.pipeline.light_views import Hull, cone_view, parallel_view
+from renderer.pipeline.settings import Settings
 from renderer.pipeline.shadows import faces_of
 from renderer.pipeline.shot import Shot
 from renderer.pipeline.sky import patches_of
 from renderer.pipeline.slots import SLOTS
 from renderer.pipeline.view import View
 from renderer.pipeline.workbench import Workbench
+from renderer.scene.graph import Scene
 
 _PATCHES, _BEST_PATCHES = 32, 96
 _MAP_SIDE, _OUTLINE_SIDE = 256, 256
@@ -89,3 +91,14 @@ class Ground:
                     light.brightness * max(float(offset @ up), 0) / (math.hypot(*offset) ** 3 or 1),
                     light.softness,
                 )
+
+
+def ground_height_of(scene: Scene, settings: Settings) -> float | None:
+    def lowest() -> float | None:
+        heights = scene.up @ scene.outline()
+        return float(heights.min()) if len(heights) else None
+
+    if not settings.ground_shadow:
+        return None
+    found = scene.table.derived("lowest point", (scene.revision, scene.up.tobytes()), lowest)
+    return found if found is None or settings.ground_height is None else settings.ground_height

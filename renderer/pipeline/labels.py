@@ -1,7 +1,7 @@
 """Outputs that follow in float64 from each pixel's node, triangle and depth: faces, points, weights and flow."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,15 @@ class Next(NamedTuple):
 
     scene: Scene
     camera: Camera
+
+
+def nexts_of(scene: Scene, cameras: list[Camera], has_flow: bool, next_cameras: Any, later: Scene | None) -> list[Next]:
+    if has_flow == (next_cameras is None and later is None):
+        raise InputError("the flow output goes with next_camera= or next_scene=, and neither works without the other")
+    following = cameras if next_cameras is None else list(next_cameras) if isinstance(next_cameras, Iterable) else []
+    if len(following) != len(cameras) or not all(isinstance(camera, Camera) for camera in following):
+        raise InputError("there must be one next Camera for each camera")
+    return [Next(scene if later is None else later, camera) for camera in following]
 
 
 class Elements:

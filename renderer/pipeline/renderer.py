@@ -16,7 +16,8 @@ from renderer.pipeline.backdrop import Backdrop
 from renderer.pipeline.distorted import OVERSAMPLING, draw_distorted
 from renderer.pipeline.emptiness import explain_empty
 from renderer.pipeline.environment import ResidentEnvironment
-from renderer.pipeline.labels import Elements, Next, derive_labels
+from renderer.pipeline.ground import ground_height_of
+from renderer.pipeline.labels import Elements, derive_labels, nexts_of
 from renderer.pipeline.lighting import lighting_of
 from renderer.pipeline.passes import Passes, Step
 from renderer.pipeline.progress import Progress, Report, reporting
@@ -173,7 +174,8 @@ class Renderer:
         next_scene: Scene | None,
     ) -> Frames:
         size, elements = self._checked_size(cameras, settings), Elements(scene)
-        nexts = _nexts(scene, cameras, settings, next_cameras, next_scene)
+        later = None if next_scene is None else as_scene(next_scene)
+        nexts = nexts_of(scene, cameras, "flow" in settings.outputs, next_cameras, later)
         with reporting(progress, is_slow=settings.is_best) as report:
             if any(camera.distortion for camera in cameras):
                 arrays, is_empty = self._draw_each(elements, cameras, size, settings, report)
@@ -240,7 +242,7 @@ class Renderer:
         unlit = None
         if guides is not None:
             unlit = Shot(self._resident(guides), lighting, None, backdrop, Settings(shading="unlit"))
-        resident, ground = self._resident(scene, settings.shows_uvs), _ground_height(scene, settings)
+        resident, ground = self._resident(scene, settings.shows_uvs), ground_height_of(scene, settings)
         self._last_shot = Shot(resident, lighting, environment, backdrop, settings, ground, unlit)
         return self._last_shot
 
@@ -306,27 +308,6 @@ def as_scene(content: Any) -> Scene:
 
 def _stacked(views: list[dict[str, Array]]) -> dict[str, Array]:
     return {name: np.array([view[name] for view in views]) for name in views[0]}
-
-
-def _ground_height(scene: Scene, settings: Settings) -> float | None:
-    def lowest() -> float | None:
-        heights = scene.up @ scene.outline()
-        return float(heights.min()) if len(heights) else None
-
-    if not settings.ground_shadow:
-        return None
-    found = scene.table.derived("lowest point", (scene.revision, scene.up.tobytes()), lowest)
-    return found if found is None or settings.ground_height is None else settings.ground_height
-
-
-def _nexts(scene: Scene, cameras: list[Camera], settings: Settings, next_cameras: Any, next_scene: Any) -> list[Next]:
-    if ("flow" in settings.outputs) == (next_cameras is None and next_scene is None):
-        raise InputError("the flow output goes with a next camera, a next scene, or both: give all or none")
-    following = cameras if next_cameras is None else list(next_cameras) if isinstance(next_cameras, Iterable) else []
-    if len(following) != len(cameras) or not all(isinstance(camera, Camera) for camera in following):
-        raise InputError("there must be one next Camera for each camera")
-    later = scene if next_scene is None else as_scene(next_scene)
-    return [Next(later, camera) for camera in following]
 
 
 def _frame_size(cameras: Sequence[Camera], settings: Settings) -> Size:

@@ -29,7 +29,7 @@ class Peeler:
     stage: Target
     samples: int
     shade: Callable[..., None]
-    """`Workbench.draw`, with the view and the lighting filled in."""
+    """`Stager.shade`, with the view and the sampling filled in."""
     backdrop_program: Callable[[str, dict[str, object]], Program]
     """Makes a screen program that can read the background."""
     _pictures: int = field(default=0, init=False)
@@ -58,7 +58,7 @@ class Peeler:
             last = peel.depth
             has_exits = has_glass and self._show_behind(glass, last, level)
             use_with(last)
-            self.shade(blended + glass * has_glass, "layer", colors, extra=(("GLASS_EXITS", 1),) * has_exits)
+            self.shade(blended + glass * has_glass, "layer", colors, defines=(("GLASS_EXITS", 1),) * has_exits)
         if glass:
             self._draw_behind(None)
         self._bind_depths(last)

@@ -1,0 +1,127 @@
+"""Shading one view's colour: the solid surfaces, what is drawn among them, the see-through ones, and the background."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from renderer.gpu.programs import Defines, Program
+from renderer.gpu.targets import Format, SampleCounter, Target
+from renderer.maths.colour import linear_from_srgb
+from renderer.pipeline.ground import Ground
+from renderer.pipeline.occlusion import Occlusion
+from renderer.pipeline.queue import Draw
+from renderer.pipeline.settings import COLOR_OUTPUTS
+from renderer.pipeline.shadows import Shadows, faces_of
+from renderer.pipeline.shot import Sight
+from renderer.pipeline.transparency import Peeler
+from renderer.pipeline.variants import Role
+from renderer.pipeline.workbench import Workbench, bind_all
+
+
+class Sampling(NamedTuple):
+    samples: int = 1
+    shift: tuple[float, float] | None = None
+    """Of the patterns in shaders/lib/sampling.glsl, in one of the best quality's passes."""
+    is_jittered: bool = False
+
+    @property
+    def defines(self) -> Defines:
+        return (("BEST", 1),) * (self.shift is not None) + (("SUPERSAMPLED", 1),) * self.is_jittered
+
+
+class Staged(NamedTuple):
+    """Premultiplied colour over nothing: the solid surfaces, and any see-through ones in front of them."""
+
+    solid: Target
+    veil: Target | None
+    samples: int
+
+    def bind(self, colors: tuple[str, ...]) -> dict[str, object]:
+        """Returns the defines that read it."""
+        bind_all(self.solid, "staged", colors)
+        if self.veil is None:
+            return {}
+        bind_all(self.veil, "veil", colors)
+        return {"VEILED": 1}
+
+
+class Stager:
+    def __init__(self, bench: Workbench, shadows: Shadows) -> None:
+        self._bench, self._shadows = bench, shadows
+
+    def stage(
+        self, sight: Sight, colors: tuple[str, ...], sampling: Sampling, occlusion: Occlusion, counter: SampleCounter
+    ) -> Staged:
+        bench, shot, draw_list, samples = self._bench, sight.shot, sight.draw_list, sampling.samples
+        settings = shot.settings
+        if settings.ground_shadow:
+            self._ground.prepare(shot)
+        # A channel shows what the data outputs would, so nothing is see-through in it.
+        see_through = [] if settings.channel else draw_list.see_through
+        staged = COLOR_OUTPUTS if any(draw.batch.look.is_glass for draw in see_through) else colors
+        is_linear = bool(settings.wireframe or shot.guides)
+        formats: dict[str, Format] = {"color": "rgba16f" if is_linear else "srgba8", "hdr": "rgba32f"}
+        solid = bench.target("stage", sight.view.size, {name: formats[name] for name in staged}, samples, depth=True)
+        bench.clear(solid)
+        self.light(sight, occlusion)
+        shade = partial(self.shade, sight, sampling)
+        defines = occlusion.defines + (("TINTED_SHADOWS", 1),) * shot.scene.layout.has_see_through
+        with counter:
+            if settings.channel:
+                shade(draw_list.surfaces, "data", staged, defines, is_linear)
+            else:
+                shade(draw_list.solid, "solid", staged, defines, is_linear)
+        self._draw_extras(sight, staged, samples)
+        if not see_through:
+            return Staged(solid, None, samples)
+        peeler = Peeler(bench, sight, solid, samples, shade, partial(self.backdrop_program, sight))
+        return Staged(solid, peeler.veil(colors), samples)
+
+    def light(self, sight: Sight, occlusion: Occlusion) -> None:
+        """Bind all that `shade` reads."""
+        self._bench.look_through(sight)
+        self._shadows.bind(sight.shot, sight.view)
+        occlusion.bind()
+
+    def shade(
+        self,
+        sight: Sight,
+        sampling: Sampling,
+        draws: list[Draw],
+        role: Role,
+        outputs: tuple[str, ...],
+        defines: Defines = (),
+        is_linear: bool = True,
+    ) -> None:
+        uniforms = {"sample_shift": sampling.shift} if sampling.shift else {}
+        if sight.shot.settings.channel == "depth":
+            uniforms["depth_range"] = sight.draw_list.depths
+        defines += sampling.defines + self._shadows.defines
+        self._bench.draw(sight, draws, role, outputs, sampling.samples, is_linear, defines, **uniforms)
+
+    def backdrop_program(self, sight: Sight, fragment: str, defines: dict[str, object], **uniforms: float) -> Program:
+        """A screen program that can read the background and the shadow on the ground."""
+        shot = sight.shot
+        defines = defines | shot.backdrop.defines | ({} if shot.backdrop.is_plain else dict(shot.lighting.defines))
+        if shot.settings.ground_shadow:
+            defines["GROUND_SHADOW"] = 1
+        program = self._bench.screen_program(fragment, defines, **uniforms)
+        shot.backdrop.bind(program)
+        if shot.settings.ground_shadow:
+            self._ground.bind(program, sight.view)
+        return program
+
+    def _draw_extras(self, sight: Sight, outputs: tuple[str, ...], samples: int) -> None:
+        bench, shot, draw_list = self._bench, sight.shot, sight.draw_list
+        if wire := shot.settings.wireframe:
+            color = *linear_from_srgb(wire[:3]), wire[3]
+            bench.draw(sight, faces_of(draw_list.surfaces), "wireframe", outputs, samples, wire_color=color)
+        if shot.guides:
+            guides = shot.guides.seen_from(sight.view)
+            guides = guides._replace(draw_list=replace(guides.draw_list, near=draw_list.near, far=draw_list.far))
+            bench.draw(guides, guides.draw_list.solid, "solid", outputs, samples)
+            bench.draw(guides, guides.draw_list.see_through, "over", outputs, samples)
+
+    @cached_property
+    def _ground(self) -> Ground:
+        return Ground(self._bench)
