@@ -83,8 +83,8 @@ class Model:
         """Words wait in lists, and become numbers many at a time."""
         into = self._object
         try:
-            into.positions.extend(np.fromiter(map(float, self._coordinates), np.float64))
-            into.corners.extend(np.fromiter(map(int, self._corners), np.int32))
+            into.positions.extend(np.array(self._coordinates, np.float64))
+            into.corners.extend(np.array(self._corners, np.int32))
             into.properties.extend(np.array(self._properties, np.int32))
         except (ValueError, OverflowError) as error:
             raise FormatError(f"the object {into.name!r} has a wrong number ({str(error)[:200]})") from None
