@@ -166,3 +166,27 @@ def test_a_forked_child_is_refused_a_context_and_does_not_hang():
         print(os.wait()[1], rd.render(rd.box(), size=(9, 9)).color[4, 4, 3])
     """
     assert output_of(script).split() == ["True", "True", "0", "255"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits the address space of Mesa's software device")
+@pytest.mark.parametrize("large", ["target", "texture"])
+def test_running_out_of_memory_is_an_error_that_spoils_no_later_frame(large):
+    script = f"""
+        import resource, numpy as np, renderer as rd
+        side = 8192 if "{large}" == "texture" else 1
+        pixels = rd.Texture(np.full((side, side, 4), (0, 200, 0, 255), np.uint8), mip_filter=None)
+        scene, renderer = rd.Scene(), rd.Renderer("cpu")
+        scene.add(rd.box(material=rd.Material(base_color_texture=pixels, shading="unlit")))
+        renderer.render(rd.box(material=rd.Material(base_color_texture=[[0]], shading="unlit")), size=(8, 8))
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + 200 * 2**20, resource.RLIM_INFINITY))
+        try:
+            renderer.render(scene, size=(8, 8) if side > 1 else (5000, 5000))
+        except rd.DeviceError as error:
+            print(error)
+        resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
+        print(renderer.render(scene, size=(8, 8)).color[4, 4].tolist())
+    """
+    error, color = output_of(script).splitlines()
+    assert "ran out of memory" in error
+    assert color == "[0, 200, 0, 255]"

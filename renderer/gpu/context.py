@@ -82,16 +82,19 @@ class Context:
                 raise DeviceError("this renderer is closed")
             if not is_current:
                 raise DeviceError(f"the context on {self.renderer_name} could not be made current")
+            refusal = None
             try:
                 yield
             except moderngl.Error as error:
-                raise DeviceError(f"{self.renderer_name} failed: {' '.join(str(error).split())}") from error
+                refusal = " ".join(str(error).split())
             finally:
                 self.mgl.gc()
                 failure = self.mgl.error
-            if failure != "GL_NO_ERROR":
-                cause = "ran out of memory" if failure == "GL_OUT_OF_MEMORY" else f"reported {failure}"
-                raise DeviceError(f"{self.renderer_name} {cause}")
+            # Every target's format is one that OpenGL 4.1 requires, so one that is incomplete got no storage.
+            if failure == "GL_OUT_OF_MEMORY" or "framebuffer is not complete" in (refusal or ""):
+                raise DeviceError(f"{self.renderer_name} ran out of memory: try a smaller size, or fewer samples")
+            if refusal or failure != "GL_NO_ERROR":
+                raise DeviceError(f"{self.renderer_name} {f'failed: {refusal}' if refusal else f'reported {failure}'}")
 
     def portion(self, elements: int) -> int:
         """How many of a draw's elements each GL call should take.

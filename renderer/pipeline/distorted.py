@@ -21,15 +21,16 @@ from renderer.maths.triangles import cross, dot, normalised
 from renderer.pipeline.backdrop import covering
 from renderer.pipeline.labels import Elements, weights_along, within
 from renderer.pipeline.settings import COLOR_OUTPUTS, MOST_CLIP_PLANES, Settings
+from renderer.pipeline.view import View
 from renderer.scene.camera import Camera
 
-OVERSAMPLING = 2
+_OVERSAMPLING = 2
 _WIDEST_SINGLE = math.tan(math.radians(65))
 _LONGEST_SIDE = 8192
 _SMALL_TRIANGLE = 2
 """In texels. A smaller one's neighbours may fall between the texels, so missing it proves nothing."""
 _LINEAR_OF_BYTE = linear_from_srgb(np.arange(256) / 255).astype(np.float32)
-DrawPlain = Callable[[Camera, Settings], dict[str, Array]]
+DrawPlain = Callable[[View, Settings], dict[str, Array]]
 
 
 class _Piece(NamedTuple):
@@ -70,7 +71,8 @@ def draw_distorted(
     near, far = (camera.near, camera.far) if len(pieces) == 1 else (None, None)
     for piece in pieces:
         pose = piece.piece_from_lens @ lens_from_world[:3]
-        drawn = draw(Camera.from_opencv(piece.intrinsics, pose, piece.size, near=near, far=far), plain)
+        straight = Camera.from_opencv(piece.intrinsics, pose, piece.size, near=near, far=far)
+        drawn = draw(View(straight, piece.size, _OVERSAMPLING), plain)
         texels = {name: values.reshape(-1, *values.shape[2:]) for name, values in drawn.items()}
         chosen = _texel_numbers(np.rint(piece.places), piece.size)
         if data:
@@ -112,7 +114,7 @@ def _piece(pixels: Array, rays: Array, steps: Array, piece_from_lens: Array) -> 
     right, down = (own_steps[:, :2] - flat * own_steps[:, 2:]) / own[2]
     lowest, span = flat.min(axis=1), np.ptp(flat, axis=1)
     finest = min(np.hypot(*right).min(), np.hypot(*down).min())
-    focal = min(OVERSAMPLING / finest, (_LONGEST_SIDE - 6) / max(span.max(), 1e-300))
+    focal = min(_OVERSAMPLING / finest, (_LONGEST_SIDE - 6) / max(span.max(), 1e-300))
     centre = 2 - lowest * focal
     width, height = (span * focal + 6).astype(int).tolist()
     places = flat * focal + centre[:, None]

@@ -51,6 +51,12 @@ class Passes:
         self._counters = [(SampleCounter(context), SampleCounter(context)) for _ in range(2)]
         """For each lane: of the pass that is read back, and of the one that is staged."""
 
+    def forget(self) -> None:
+        """Drop every target and map."""
+        self.bench.forget()
+        self._shadows.forget()
+        self._stager = Stager(self.bench, self._shadows)
+
     def draw_view(self, shot: Shot, view: View, lane: int) -> Iterator[Step]:
         """Views in lanes 0 and 1 share no target that is read back, so one can be read while the next is drawn."""
         bench, settings, sight = self.bench, shot.settings, _sight_of(shot, view)

@@ -2,18 +2,20 @@
 
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from renderer.errors import InputError, warn
+from renderer.errors import DeviceError, InputError, warn
 from renderer.formats.frame import Frame, Frames
 from renderer.gpu.context import Context, Counters, open_context
 from renderer.gpu.state import StateTracker
 from renderer.maths.arrays import Array, Size
 from renderer.pipeline.backdrop import Backdrop
-from renderer.pipeline.distorted import OVERSAMPLING, draw_distorted
+from renderer.pipeline.distorted import draw_distorted
 from renderer.pipeline.emptiness import explain_empty
 from renderer.pipeline.environment import ResidentEnvironment
 from renderer.pipeline.ground import ground_height_of
@@ -25,6 +27,7 @@ from renderer.pipeline.residency import ResidentScene
 from renderer.pipeline.settings import DERIVED_OUTPUTS, Settings
 from renderer.pipeline.shared import Shared
 from renderer.pipeline.shot import Shot
+from renderer.pipeline.tiles import MOST_PIXELS, draw_in_tiles, needs_tiles
 from renderer.pipeline.view import View
 from renderer.scene.camera import DEFAULT_SIZE, Camera
 from renderer.scene.graph import Lineage, Scene
@@ -88,6 +91,21 @@ class Renderer:
 
     def close(self) -> None:
         self._close()
+        self._forget()
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """After a failure, anything on the device may lack its storage, and would make later frames wrong."""
+        try:
+            with self._context.current():
+                yield
+        except DeviceError:
+            self._forget()
+            raise
+
+    def _forget(self) -> None:
+        self._passes.forget()
+        self._shared = Shared()
         self._scenes.clear()
         self._last_poses.clear()
         self._environments.clear()
@@ -136,13 +154,13 @@ class Renderer:
         The fast quality takes one step. A step's targets hold its picture until anything else is drawn.
         """
         scene, checked = self._posed(scene, settings)
-        size = self._checked_size([camera], checked)
-        if camera.distortion is not None:
-            raise InputError("a camera with lens distortion cannot be drawn in steps")
-        with self._context.current():
+        size = _frame_size([camera], checked)
+        if camera.distortion is not None or max(size) > self._context.max_size:
+            raise InputError(f"steps take no lens distortion, and at most {self._context.max_size} pixels a side")
+        with self._working():
             steps = self._passes.draw_view(self._prepare(scene, size, checked, guides), View(camera, size), lane=0)
         while True:
-            with self._context.current():
+            with self._working():
                 step = next(steps)
             yield step
             if step.done == 1:
@@ -158,12 +176,6 @@ class Renderer:
             self._last_poses[scene] = stamp, scene.at(settings.time, settings.animation)
         return self._last_poses[scene][1], settings
 
-    def _checked_size(self, cameras: list[Camera], settings: Settings) -> Size:
-        width, height = size = _frame_size(cameras, settings)
-        if max(size) > self._context.max_size:
-            raise InputError(f"size {width}x{height} is over this device's limit of {self._context.max_size} a side")
-        return size
-
     def _render(
         self,
         scene: Scene,
@@ -173,7 +185,9 @@ class Renderer:
         next_cameras: Iterable[Camera] | None,
         next_scene: Scene | None,
     ) -> Frames:
-        size, elements = self._checked_size(cameras, settings), Elements(scene)
+        size, elements = _frame_size(cameras, settings), Elements(scene)
+        if size[0] * size[1] > MOST_PIXELS:
+            raise InputError(f"size {size[0]}x{size[1]} is over the limit of {MOST_PIXELS:,} pixels")
         later = None if next_scene is None else as_scene(next_scene)
         nexts = nexts_of(scene, cameras, "flow" in settings.outputs, next_cameras, later)
         with reporting(progress, is_slow=settings.is_best) as report:
@@ -203,29 +217,31 @@ class Renderer:
             name: np.empty((len(views), height, width, *_ARRAYS[name][0]), _ARRAYS[name][1])
             for name in settings.drawn_outputs
         }
-        with self._context.current():
-            return arrays, self._draw_and_read(self._prepare(scene, size, settings), views, arrays, report)
+        if not needs_tiles(size, self._context.max_size):
+            with self._working():
+                return arrays, self._draw_and_read(self._prepare(scene, size, settings), views, arrays, report)
+        is_empty: list[bool] = []
+        for index, view in enumerate(views):
+            parts, own = _Parts(partial(self._draw, scene)), {name: values[index] for name, values in arrays.items()}
+            draw_in_tiles(parts.draw, view, settings, self._context.max_size, own)
+            is_empty.append(parts.are_empty)
+            if report is not None:
+                report(len(is_empty) / len(views))
+        return arrays, is_empty
 
     def _draw_each(
         self, elements: Elements, cameras: list[Camera], size: Size, settings: Settings, report: Report | None
     ) -> tuple[dict[str, Array], list[bool]]:
         """As `_draw`, for cameras of which some distort."""
         results: list[dict[str, Array]] = []
-        is_empty = [True] * len(cameras)
-
-        def draw(view: View, own_settings: Settings) -> dict[str, Array]:
-            arrays, [is_blank] = self._draw(elements.scene, [view], own_settings, None)
-            is_empty[len(results)] &= is_blank
-            return {name: values[0] for name, values in arrays.items()}
-
-        def draw_piece(camera: Camera, own_settings: Settings) -> dict[str, Array]:
-            return draw(View(camera, self._checked_size([camera], Settings()), OVERSAMPLING), own_settings)
-
+        is_empty = []
         for camera in cameras:
+            parts = _Parts(partial(self._draw, elements.scene))
             if camera.distortion:
-                results.append(draw_distorted(draw_piece, elements, camera, size, settings))
+                results.append(draw_distorted(parts.draw, elements, camera, size, settings))
             else:
-                results.append(draw(View(camera, size), settings))
+                results.append(parts.draw(View(camera, size), settings))
+            is_empty.append(parts.are_empty)
             if report is not None:
                 report(len(results) / len(cameras))
         return _stacked(results), is_empty
@@ -278,6 +294,18 @@ class Renderer:
         self._context.gl.glFinish()  # A read would wait as long, but would hold the GIL.
         read(waiting)
         return is_empty
+
+
+class _Parts:
+    """Draws the plain pictures that one view is put together from, and notes whether any shows something."""
+
+    def __init__(self, draw: Callable[[list[View], Settings, None], tuple[dict[str, Array], list[bool]]]) -> None:
+        self._draw, self.are_empty = draw, True
+
+    def draw(self, view: View, settings: Settings) -> dict[str, Array]:
+        arrays, [is_empty] = self._draw([view], settings, None)
+        self.are_empty &= is_empty
+        return {name: values[0] for name, values in arrays.items()}
 
 
 def render(scene: Any, camera: Camera | None = None, **settings: Any) -> Frame:

@@ -32,6 +32,9 @@ class Shadows:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self._block = UniformBlock(bench.context, SLOTS["Shadows"], 16 * (MOST_CASTERS + 4 * _MOST_MAPS))
+        self.forget()
+
+    def forget(self) -> None:
         self._maps: LayeredTarget | None = None
         self._stamp: object = None
         self._views: list[list[View]] = []

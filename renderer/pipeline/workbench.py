@@ -46,6 +46,9 @@ class Workbench:
             of_size[key] = make()
         return of_size[key]  # type: ignore[no-any-return]
 
+    def forget(self) -> None:
+        self._kept.clear()
+
     def target(
         self, purpose: Hashable, size: Size, formats: dict[str, Format], samples: int = 1, depth: bool = False
     ) -> Target:
