@@ -8,7 +8,7 @@ import numpy as np
 from renderer.maths.arrays import Array, Size
 
 Box: TypeAlias = tuple[int, int, int, int]
-"""The left column, the top row, the width and the height, in whole pixels, as in COCO and BOP."""
+"""The left column, the top row, the width and the height, in whole pixels, as in COCO."""
 
 
 class Region(NamedTuple):

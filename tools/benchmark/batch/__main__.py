@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -78,10 +79,13 @@ def _timed(engine: str, files: list[Path], output: Path, views: int, side: int) 
         by_kind = sorted(files, key=lambda file: file.name.partition("-")[2])
         loop = ["tools.benchmark.batch.loops", engine, str(output), str(views), str(side)]
         commands = [[*loop, *map(str, by_kind[core::cores])] for core in range(min(cores, len(files)))]
-    start, before = time.perf_counter(), _processor_seconds()
-    processes = [subprocess.Popen([sys.executable, "-m", *command], env=variables) for command in commands]
-    if any([process.wait() for process in processes]):  # noqa: C419  (Each must be waited for.)
-        sys.exit(f"{engine} failed")
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        start, before = time.perf_counter(), _processor_seconds()
+        run = partial(subprocess.Popen, env=variables, stdout=log, stderr=log)
+        statuses = [process.wait() for process in [run([sys.executable, "-m", *command]) for command in commands]]
+        if any(statuses):
+            log.seek(0)
+            sys.exit(f"{engine} failed: {log.read()[-1000:]}")
     return time.perf_counter() - start, _processor_seconds() - before
 
 
