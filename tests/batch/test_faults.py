@@ -152,7 +152,7 @@ FORKED = """
 
     def work(_):
         made = frames()
-        assert raises(rd.InputError, lambda: rd.render(scene, size=(10**6, 1)))
+        assert raises(rd.InputError, lambda: rd.render(scene, animation="missing"))
         with warnings.catch_warnings(action="error"):
             assert raises(rd.RendererWarning, lambda: rd.render(rd.Scene(), size=(4, 4)))
         os.kill(anywhere._of_this_thread.proxy.process._popen.pid, signal.SIGSTOP)
