@@ -190,3 +190,13 @@ def test_running_out_of_memory_is_an_error_that_spoils_no_later_frame(large):
     error, color = output_of(script).splitlines()
     assert "ran out of memory" in error
     assert color == "[0, 200, 0, 255]"
+
+
+def test_a_dropped_scene_leaves_no_texture_behind():
+    texture = rd.Texture(np.zeros((2, 2, 3), np.uint8))
+    dropped = weakref.ref(texture)
+    with rd.Renderer() as renderer:
+        renderer.render(rd.box(material=rd.Material(base_color_texture=texture)), size=(8, 8))
+        del texture
+        renderer.render(rd.box(), size=(8, 8))
+        assert dropped() is None

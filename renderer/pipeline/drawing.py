@@ -1,7 +1,8 @@
 """The one draw loop, which every pass over surfaces goes through."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -44,17 +45,22 @@ class SurfaceDrawer:
     def __init__(self, context: Context, programs: Programs, state: StateTracker) -> None:
         self._context, self._state = context, state
         self._samplers = Samplers(context)
-        self._program = lru_cache(4096)(
-            lambda *key: programs.get("surface.vert", "surface.frag", surface_defines(*key))
-        )
+        self._programs = programs
+        self._finders: WeakKeyDictionary[object, Callable[..., Program]] = WeakKeyDictionary()
+        """A cache for each scene, because its keys hold textures, which must not outlive the scene."""
 
     def draw(self, sight: Sight, draws: Iterable[Draw], kind: PassKind, uniforms: dict[str, Array]) -> None:
         """Draw into the target that is bound."""
         scene, view = sight.shot.scene, sight.view
         sharpness = _SHARPNESS[("SUPERSAMPLED", 1) in kind.lighting]
+        if (find_program := self._finders.get(scene)) is None:
+            programs = self._programs
+            find_program = self._finders[scene] = lru_cache(4096)(
+                lambda *key: programs.get("surface.vert", "surface.frag", surface_defines(*key))
+            )
         for draw in draws:
             batch, look, is_back = draw.batch, draw.batch.look, draw.faces == "back"
-            program: Program = self._program(look, kind, batch.defines)
+            program: Program = find_program(look, kind, batch.defines)
             scene.bind_records(batch, program)
             if look.maps:
                 scene.maps[look.maps].bind(program, self._samplers, sharpness)
