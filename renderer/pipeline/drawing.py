@@ -27,7 +27,7 @@ _BACK_FACE_SHARE = 4e-6
 _BACK_FACE_PIXELS, _COARSE_BACK_FACE_PIXELS = 1 / 16, 1 / 1024
 _CLASSIC_DEPTH_STEP = 2.0**-21
 _NO_BIAS = np.zeros(2, np.float32)
-_SHARPNESS = 0.5, 2.0
+_SMOOTHED_SHARPNESS, _SUPERSAMPLED_SHARPNESS = 0.5, 2.0
 """Mip levels. Trilinear filtering blurs over more than a pixel; and 4x4 passes do two levels' filtering themselves."""
 _STATES: dict[Role, PipelineState] = {
     "data": PipelineState(),
@@ -52,7 +52,8 @@ class SurfaceDrawer:
     def draw(self, sight: Sight, draws: Iterable[Draw], kind: PassKind, uniforms: dict[str, Array]) -> None:
         """Draw into the target that is bound."""
         scene, view = sight.shot.scene, sight.view
-        sharpness = _SHARPNESS[("SUPERSAMPLED", 1) in kind.lighting]
+        is_supersampled = ("SUPERSAMPLED", 1) in kind.lighting
+        sharpness = _SUPERSAMPLED_SHARPNESS if is_supersampled else _SMOOTHED_SHARPNESS * (kind.samples > 1)
         if (find_program := self._finders.get(scene)) is None:
             programs = self._programs
             find_program = self._finders[scene] = lru_cache(4096)(
