@@ -33,5 +33,7 @@ void main() {
     vec2 spread = ground_light.y * 0.5 * vec2(length(rows[0].xyz), length(rows[1].xyz)) / (w * length(rows[2].xyz));
     vec2 near = textureLod(outline, place, 3.0).rg + 0.05 * textureLod(outline, place, 5.0).rg + 1e-3 * textureLod(outline, place, 20.0).rg;
     float gap = max(clip.z - near.x / max(near.y, 1e-30), 0.01 * ground_light.z);
-    out_shadow = clip.w > 0.0 ? ground_light.x * outline_about(place, spread * gap).y : 0.0;
+    // An edge sharper than the floor's own texels would show them as teeth.
+    vec2 radius = max(spread * gap, min(1.5 * fwidth(place), 0.05));
+    out_shadow = clip.w > 0.0 ? ground_light.x * outline_about(place, radius).y : 0.0;
 }
