@@ -7,6 +7,7 @@ import numpy as np
 
 from renderer.maths import projections
 from renderer.maths.arrays import Array
+from renderer.maths.bounds import box_corners
 from renderer.pipeline.lighting import Caster
 from renderer.pipeline.poses import Poses
 from renderer.pipeline.view import View
@@ -21,7 +22,6 @@ _COARSEST_TEXEL = 2.0
 MOST_CASCADES = 5
 _CASCADE_RATIO = 3
 """Of the far end of its slice of the view to the near end, unless the view is too deep for that."""
-_CORNERS = np.array(list(product((-1, 1), repeat=3)))
 _UP = np.array([0.0, 1.0, 0.0])
 
 
@@ -33,7 +33,7 @@ class Hull:
         lowest, highest = self.span(np.eye(3), np.zeros(3))
         self.centre = (lowest + highest) / 2
         self.radius = math.dist(lowest, highest) / 2 or 1.0
-        self.corners = self.centre + _CORNERS * (highest - lowest) / 2
+        self.corners = box_corners(np.array([lowest, highest]))
 
     def distance_from(self, point: Array) -> float:
         gaps = np.maximum(np.abs(self._centres - point[:, None]) - self._extents, 0)

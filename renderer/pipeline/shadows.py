@@ -1,5 +1,7 @@
 """Drawing the scene's depths from each light that casts shadows, and keeping them while they hold."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from renderer.gpu.programs import Defines, UniformBlock
@@ -47,7 +49,8 @@ class Shadows:
         if not casters or not sight.draw_list.surfaces:
             self.defines = ()
             return
-        layers = sum(MOST_CASCADES if caster.position is None else 6 for caster in casters)
+        # A map's layer never depends on another light's cascades, so that moving the camera redraws only those.
+        *self._firsts, layers = accumulate((MOST_CASCADES if c.position is None else 6 for c in casters), initial=0)
         side, formats = _side(sight, layers), {"blocker": blocker_format(shot)}
         if self._maps is None or self._maps.layout != (side, layers, formats):
             self._maps, self._stamp = LayeredTarget(self._bench.context, side, layers, formats), None
@@ -59,15 +62,12 @@ class Shadows:
             + (cascades(self._hull, views[0], sight.view, sight.draw_list.depths) if caster.position is None else [])
             for caster, views in zip(casters, self._whole, strict=True)
         ]
-        # A map's layer never depends on another light's cascades, so that moving the camera redraws only those.
-        several = any(len(views) > 1 for views in self._views)
-        self._firsts = np.cumsum([0, *(MOST_CASCADES if c.position is None else 6 for c in casters)]).tolist()
-        for first, views in zip(self._firsts, self._views, strict=False):
+        for first, views in zip(self._firsts, self._views, strict=True):
             for layer, view in enumerate(views, first):
                 if layer not in self._drawn or not self._drawn[layer].is_same(view):
                     draw_blockers(self._bench, shot, view, self._maps, layer)
                     self._drawn[layer] = view
-        self.defines = (("SEVERAL_MAPS", 1),) if several or len(casters) > 1 else ()
+        self.defines = (("SEVERAL_MAPS", 1),) if sum(map(len, self._views)) > 1 else ()
 
     def bind(self, shot: Shot, view: View) -> None:
         """For shading from `view`, which need not be the one that they were prepared for."""

@@ -30,7 +30,7 @@ class Shot:
 
     def seen_from(self, view: View, all_sides: bool = False, with_hidden_backs: bool = False) -> "Sight":
         scene = self.scene
-        can_skip = scene.shortcuts is not None and not self.settings.clip_planes and not with_hidden_backs
+        can_skip = not self.settings.clip_planes and not with_hidden_backs
         is_solid = scene.shortcuts.is_solid if scene.shortcuts and can_skip else None
         return Sight(self, view, build_draw_list(scene.layout, scene.poses, view, is_solid, all_sides))
 

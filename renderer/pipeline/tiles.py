@@ -10,7 +10,6 @@ from renderer.maths.arrays import Array, Size
 from renderer.pipeline.backdrop import covering
 from renderer.pipeline.settings import Settings
 from renderer.pipeline.view import View
-from renderer.scene.camera import FixedLens
 
 MOST_PIXELS = 2**31
 _MOST_AT_ONCE = 8192 * 4608
@@ -33,13 +32,10 @@ def draw_in_tiles(
 ) -> None:
     """Fill one view's arrays."""
     (width, height), side = view.size, min(_TILE_SIDE, longest_side)
-    lens = view.camera.lens.clip_from_view(view.size)
     photo = covering(settings.background, view.size) if isinstance(settings.background, np.ndarray) else None
     for (rows, kept_rows), (columns, kept_columns) in product(_spans(height, side), _spans(width, side)):
         size = columns.stop - columns.start, rows.stop - rows.start
-        crop = np.diag([width / size[0], height / size[1], 1, 1])
-        crop[:2, 3] = (width - columns.start - columns.stop) / size[0], (rows.start + rows.stop - height) / size[1]
-        tile = View(replace(view.camera, lens=FixedLens(crop @ lens), size=size), size, view.mark_scale)
+        tile = View(view.camera.cropped(view.size, (columns.start, rows.start), size), size, view.mark_scale)
         own = settings if photo is None else replace(settings, background=np.ascontiguousarray(photo[rows, columns]))
         for name, values in draw(tile, own).items():
             arrays[name][rows, columns][kept_rows, kept_columns] = values[kept_rows, kept_columns]

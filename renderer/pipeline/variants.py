@@ -53,15 +53,7 @@ def surface_defines(look: Look, kind: PassKind, batch_defines: Defines) -> Defin
     has_normals = look.normals != "none" and (is_whole or not outputs.isdisjoint(("normal", "exit")))
     cutoff = None if channel == "alpha" else _alpha_cutoff(look, role)
 
-    wanted = (
-        _BOUNCE_MAPS.copy()
-        if "bounce" in outputs
-        else set(MAPS)
-        if is_whole
-        else {"metallic_roughness"}
-        if "facet" in outputs
-        else set()
-    )
+    wanted = _maps_read(outputs, is_whole)
     wanted |= {"base_color"} if has_color or cutoff else set()
     wanted |= {"normal"} if "normal" in outputs else set()
     defines = output_defines(kind.outputs, kind.samples, kind.tone_mapping if is_lit else "none")
@@ -97,6 +89,14 @@ def surface_defines(look: Look, kind: PassKind, batch_defines: Defines) -> Defin
         role.upper(): role in ("peel", "remainder", "tint", "wireframe"),
     }
     return (*defines.items(), *batch_defines, *((name, 1) for name, is_set in flags.items() if is_set))
+
+
+def _maps_read(outputs: set[str], is_whole: bool) -> set[str]:
+    if "bounce" in outputs:
+        return set(_BOUNCE_MAPS)
+    if is_whole:
+        return set(MAPS)
+    return {"metallic_roughness"} if "facet" in outputs else set()
 
 
 def _alpha_cutoff(look: Look, role: Role) -> str | None:

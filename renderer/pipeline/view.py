@@ -64,9 +64,7 @@ class View:
 
     def points(self, pixels: Array, depths: Array) -> Array:
         """The world's points that (N, 2) places in the picture show at these depths."""
-        clip = self._clip_from_relative
-        flat = (2 * pixels / self.size - 1) * (depths[:, None] if self.is_perspective else 1) - clip[:2, 3]
-        return np.asarray(np.column_stack([flat, depths]) @ inverse_3x3(clip).T + self.eye)
+        return self.camera.unproject(pixels - 0.5, depths, self.size)
 
     def is_same(self, other: "View") -> bool:
         return other is self or bool((self.map_from(self.eye) == other.map_from(self.eye)).all())

@@ -279,6 +279,12 @@ class Camera:
             np.array([*flat, np.broadcast_to(z, flat[0].shape)]).T @ self.world_from_view[:3, :3].T + self.eye
         )
 
+    def cropped(self, size: Size, corner: tuple[float, float], part: Size) -> "Camera":
+        """A camera whose whole frame is a `part` of this one's, from a top-left `corner` in pixels."""
+        crop = np.diag([size[0] / part[0], size[1] / part[1], 1, 1])
+        crop[:2, 3] = (size[0] - 2 * corner[0] - part[0]) / part[0], (2 * corner[1] + part[1] - size[1]) / part[1]
+        return replace(self, lens=FixedLens(crop @ self.lens.clip_from_view(size)), size=part)
+
     def placed(self, world_from_parent: Array) -> "Camera":
         """This camera, carried by a node. As glTF asks, the node's scale moves the camera but does not change it."""
         world_from_view = world_from_parent @ self.world_from_view

@@ -1,11 +1,9 @@
 """Between a picture's pixels and the world. Pixels count from the top-left corner, whose own centre is (0.5, 0.5)."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from renderer.maths.arrays import Array, Size
-from renderer.scene.camera import Camera, FixedLens
+from renderer.scene.camera import Camera
 
 Pixel = tuple[float, float]
 
@@ -28,6 +26,4 @@ def pixel_of(camera: Camera, size: Size, point: Array) -> Pixel | None:
 
 def cropped(camera: Camera, size: Size, centre: Pixel, side: int) -> Camera:
     """A camera whose whole frame is the square of `side` pixels about `centre`."""
-    crop = np.diag([size[0] / side, size[1] / side, 1, 1])
-    crop[:2, 3] = (size[0] - 2 * centre[0]) / side, (2 * centre[1] - size[1]) / side
-    return replace(camera, lens=FixedLens(crop @ camera.lens.clip_from_view(size)), size=(side, side))
+    return camera.cropped(size, (centre[0] - side / 2, centre[1] - side / 2), (side, side))
