@@ -52,7 +52,7 @@ class _Proxy:
 
     def call(self, method: str, content: Any, cameras: Any, keywords: dict[str, Any]) -> Any:
         scene, progress = local.as_scene(content), keywords.pop("progress", None)
-        is_slow = Settings.from_keywords({name: keywords[name] for name in keywords.keys() - {"background"}}).is_best
+        is_slow = Settings.from_keywords({"quality": keywords.get("quality")}).is_best
         if isinstance(background := keywords.get("background"), str | os.PathLike):
             # The other process's working folder does not follow this one's.
             keywords["background"] = Settings.from_keywords({"background": background}).background

@@ -182,3 +182,19 @@ def test_a_fork_is_safe_after_another_library_has_used_opengl():
         os.wait()
     """
     assert output_of(script, cwd=ROOT) == "255"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_a_forked_worker_can_ask_for_flow():
+    script = """
+        import os, renderer as rd
+        def flow():
+            camera, moved = (rd.Camera.look_at((x, 0, 4), (x, 0, 0)) for x in (0, 1))
+            return rd.render(rd.box(), camera, size=(9, 9), outputs="flow", next_camera=moved).flow[4, 4, 0]
+        expected = flow()
+        if os.fork() == 0:
+            print(flow() == expected < 0, flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert output_of(script).split() == ["True"]
