@@ -69,6 +69,19 @@ def test_a_dropped_renderer_closes_its_context():
         pass
 
 
+def test_a_closed_context_leaves_few_objects_and_an_open_one_knows_its_extensions():
+    def blocks_after(count):
+        for _ in range(count):
+            rd.Renderer().close()
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    before = blocks_after(2)
+    assert blocks_after(10) - before < 10 * 100  # Left to itself, moderngl leaks 900 for each.
+    with rd.Renderer() as renderer:
+        assert {name[:3] for name in renderer._context.mgl.extensions} >= {"GL_"}
+
+
 def live_objects(renderer):
     context = renderer._context
     with context.current():

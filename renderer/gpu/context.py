@@ -8,12 +8,14 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import glcontext  # type: ignore[import-untyped]
 import moderngl
 
 from renderer.errors import DeviceError, warn
 from renderer.gpu import devices, egl, forks, functions
 from renderer.gpu.binding import Binding, borrowed_thread, own_system
 from renderer.gpu.devices import Device
+from renderer.gpu.wrapping import wrapped
 
 _SOFTWARE_RENDERERS = re.compile("llvmpipe|softpipe|swrast|software|basic render", re.IGNORECASE)
 _LEAST_PORTION, _MOST_PORTION = 4096, 16_384
@@ -55,12 +57,13 @@ class Context:
         self._binding: Binding | None = None
         """None once the context is closed. A host keeps its own, so for it this is empty."""
         with self._bound():
-            self.mgl = _create(device, host)
+            native = _headless(device) if host is None else host
+            self.mgl = wrapped(native, is_headless=host is None)
             self._binding = own_system().current() if host is None else ()
             if self._binding is None:
                 raise DeviceError("the new context could not be made current")
             self.mgl.gc_mode = "context_gc"
-            self.gl = functions.Functions(self.mgl.mglo._context.load_opengl_function)
+            self.gl = functions.Functions(native.load_opengl_function)
             info = self.mgl.info
             self.renderer_name: str = info["GL_RENDERER"]
             self.version: str = info["GL_VERSION"]
@@ -159,17 +162,13 @@ def open_window_context(host: Host) -> Context:
     return Context(Device("window", "the display's OpenGL"), host)
 
 
-def _create(device: Device, host: Host | None) -> Any:
+def _headless(device: Device) -> Any:
+    if device.egl_index is None:
+        return glcontext.default_backend()(glversion=410, mode="standalone")
     # libEGL serves for libGL too, which headless machines often lack.
-    on_egl = {"backend": "egl", "device_index": device.egl_index, "libgl": egl.LIBRARY, "libegl": egl.LIBRARY}
-    settings: dict[str, Any] = {} if device.egl_index is None else on_egl
-    settings |= {"standalone": True} if host is None else {"context": host}
-    store = moderngl._store  # type: ignore[attr-defined]
-    default = store.default_context
-    try:
-        return moderngl.create_context(require=410, **settings)
-    finally:
-        store.default_context = default  # The program's own `moderngl.get_context()` must not get ours.
+    return glcontext.get_backend_by_name("egl")(
+        glversion=410, mode="standalone", device_index=device.egl_index, libgl=egl.LIBRARY, libegl=egl.LIBRARY
+    )
 
 
 def _refuse_if_forked() -> None:
