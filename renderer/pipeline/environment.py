@@ -1,6 +1,8 @@
 """Turning an environment map into what the shader looks up: the map blurred for each roughness."""
 
+from bisect import bisect_right
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,7 +19,8 @@ from renderer.resources import ASSETS
 _LAYERS = 11
 """One for each tenth of roughness."""
 _FILTERED_SIZE = 1024, 512
-_HALVING_ROUGHNESSES = (0.15, 0.25, 0.45)
+_HALVING_LAYERS = (2, 3, 5)
+"""Each has half the texels a side of the layer before it. As in shaders/lib/environment.glsl."""
 _DIFFUSE_SIZE, _DIFFUSE_SAMPLES = 33, 4096
 """An odd size puts texels on the octahedron's edges, where the map bends."""
 
@@ -37,7 +40,7 @@ class ResidentEnvironment:
             specular, diffuse = asset("studio_specular"), asset("studio_diffuse")
         else:
             specular, diffuse = filter_environment(context, programs, state, radiance, size=257, sample_count=256)
-        self.specular, self.diffuse = FloatTexture(context, specular), FloatTexture(context, diffuse)
+        self.specular, self.diffuse = FloatTexture(context, _in_slabs(specular)), FloatTexture(context, diffuse)
 
     @cached_property
     def panorama(self) -> FloatTexture:
@@ -67,17 +70,33 @@ def filter_environment(
         target.read_into("radiance", layer)
         return layer[..., :3]
 
-    def layer(roughness: float) -> Array:
+    def layer(index: int, roughness: float) -> Array:
         # A wide lobe needs more samples, and leaves so little detail that fewer texels hold it.
-        halvings = int(np.searchsorted(_HALVING_ROUGHNESSES, roughness))
-        halvings = min(halvings, int(np.log2((size - 1) / (_DIFFUSE_SIZE - 1))))
+        halvings = _halvings(index, size)
         coarse = blurred(
             (size - 1) // 2**halvings + 1, roughness, max(4, sample_count * min(4, 6 * roughness, 16 * roughness**2))
         )
         return _doubled(coarse, halvings)
 
-    layers = [layer(roughness) for roughness in np.linspace(0, 1, _LAYERS).tolist()]
+    layers = [layer(*each) for each in enumerate(np.linspace(0, 1, _LAYERS).tolist())]
     return np.array(layers), blurred(_DIFFUSE_SIZE, 1.0, _DIFFUSE_SAMPLES, (("DIFFUSE", 1),))
+
+
+def _halvings(layer: int, size: int) -> int:
+    return min(bisect_right(_HALVING_LAYERS, layer), int(np.log2((size - 1) / (_DIFFUSE_SIZE - 1))))
+
+
+def _in_slabs(layers: Array) -> Array:
+    """Each run of equally coarse layers shrunk into a corner, and followed by the next layer, to blend towards.
+
+    A rough surface then reads few enough texels to keep them in a processor's cache.
+    """
+    slabs = np.zeros((_LAYERS + len(_HALVING_LAYERS), *layers.shape[1:3], 4), np.float32)
+    for place, (first, last) in enumerate(pairwise((0, *_HALVING_LAYERS, _LAYERS - 1))):
+        step = 2 ** _halvings(first, layers.shape[1])
+        slab = layers[first : last + 1, ::step, ::step]
+        slabs[first + place : last + place + 1, : slab.shape[1], : slab.shape[2], :3] = slab
+    return slabs
 
 
 def _doubled(layer: Array, times: int) -> Array:

@@ -65,6 +65,7 @@ class Lighting:
         flags = {
             "ENVIRONMENT": scene.environment is not None,
             "TURNED_ENVIRONMENT": (self._header[:3, :3] != np.eye(3)).any(),
+            "SCALED_ENVIRONMENT": scene.environment is not None and scene.environment.intensity != 1,
             "AMBIENT": bool(ambient),
             "COLORED_LIGHTS": (self._lights[:, 2, 1:3] != self._lights[:, 2, :1]).any(),
             "SOFT_SHADOWS": any(caster.softness for caster in self.casters),

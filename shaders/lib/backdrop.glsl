@@ -15,7 +15,7 @@ vec4 background(vec2 pixel) {
 #elif defined(BLURRED_BACKGROUND)
     return vec4(blurred_environment(direction, background_blur), 1.0);
 #elif defined(ENVIRONMENT_BACKGROUND)
-    return vec4(textureLod(backdrop, equirect_from_direction(environment_direction(direction)), 0.0).rgb * ambient.w, 1.0);
+    return vec4(textureLod(backdrop, equirect_from_direction(environment_direction(direction)), 0.0).rgb * ENVIRONMENT_INTENSITY, 1.0);
 #else
     return background_color;
 #endif
