@@ -7,7 +7,7 @@ import numpy as np
 
 from renderer.formats.levels import full_scale
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.maths.arrays import Array
+from renderer.maths.arrays import Array, all_finite
 from renderer.scene.material import default_material
 
 Locate: TypeAlias = Callable[[int], str]
@@ -20,9 +20,8 @@ def owner_of(place: int, sizes: Array) -> int:
 
 
 def checked_positions(positions: Array, locate: Locate) -> Array:
-    is_finite = np.isfinite(positions)
-    if not is_finite.all():
-        raise FormatError(f"{locate(int(is_finite.argmin()) // 3)}: a position is NaN or infinite")
+    if not all_finite(positions):
+        raise FormatError(f"{locate(int(np.isfinite(positions).argmin()) // 3)}: a position is NaN or infinite")
     return positions
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from renderer.formats.attributes import is_one_color
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.maths.arrays import Array
+from renderer.maths.arrays import Array, handed_over
 from renderer.maths.indexed import Indexed
 from renderer.maths.polygons import triangulate
 from renderer.scene.geometry import Attribute, Geometry, Lines, Mesh, Part, Points
@@ -80,7 +80,8 @@ class Elements:
         ]
         corners = elements.corners
         if corners.shape[1] == 3:
-            return Mesh(self.positions, corners, **attributes, material=parts, source_faces=elements.sources, name=name)
+            positions, faces = _uncopied(self.positions), _uncopied(corners)
+            return Mesh(positions, faces, **attributes, material=parts, source_faces=elements.sources, name=name)
         if corners.shape[1] == 2:
             return Lines(self.positions, corners, **attributes, material=parts, name=name)
         points = corners[:, 0]
@@ -121,6 +122,14 @@ def scene_of(geometries: Iterable[Geometry]) -> Scene:
 def run_bounds(values: Array) -> list[int]:
     """Where each run of equal values starts, and where the last one ends."""
     return [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
+
+
+def _uncopied(array: Array) -> Array:
+    """Handed over, unless it is a small part of something that it would keep alive, such as the whole file."""
+    owner: Any = array
+    while getattr(owner, "base", None) is not None:
+        owner = owner.base
+    return handed_over(array) if memoryview(owner).nbytes == array.nbytes else array
 
 
 def _renumbered(indices: Array) -> tuple[Array, Array]:

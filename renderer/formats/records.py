@@ -1,14 +1,18 @@
 """Packed records of numbers and counted lists, as in PLY and binary OFF."""
 
+import io
 import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from renderer.formats.model_files import FormatError
+from renderer.formats.streams import PIECE_BYTES, peek
 from renderer.maths.arrays import Array, concatenated_ranges
+
+_LONGEST_ALIKE = 4096
 
 
 class Field(NamedTuple):
@@ -43,6 +47,42 @@ def read_records(buffer: Array, start: int, count: int, fields: Sequence[Field],
     return columns, int(bounds[-1])
 
 
+def read_alike_records(stream: BinaryIO, count: int, fields: Sequence[Field]) -> Columns | None:
+    """Records that all have the first one's layout, or else None with the stream where it was.
+
+    Lists are gathered a piece at a time, so the file is never held beside the arrays that come from it.
+    """
+    start, opening = stream.tell(), np.frombuffer(peek(stream, _LONGEST_ALIKE), np.uint8)
+    try:
+        stride = int(_walk(opening, 0, 1, fields, "")[1])
+    except FormatError:
+        return None
+    is_whole = count * stride <= stream.seek(0, io.SEEK_END) - start
+    stream.seek(start)
+    if is_whole and (columns := _gathered(stream, count, stride, fields)):
+        return columns
+    stream.seek(start)
+    return None
+
+
+def _gathered(stream: BinaryIO, count: int, stride: int, fields: Sequence[Field]) -> Columns | None:
+    has_lists = any(field.length_dtype is not None for field in fields)
+    step = -(-PIECE_BYTES // stride) if has_lists else count
+    whole: dict[str, Array] = {}
+    for first in range(0, count, step):
+        rows = min(step, count - first)
+        data = np.frombuffer(stream.read(rows * stride), np.uint8)
+        piece = _strided_views(data, 0, rows, stride, fields) if len(data) == rows * stride else None
+        if piece is None or rows == count:
+            return None if piece is None else _as_columns(piece)
+        whole = whole or {name: np.empty((count, *view.shape[1:]), view.dtype) for name, view in piece.items()}
+        for name, view in piece.items():
+            if view.shape[1:] != whole[name].shape[1:]:
+                return None
+            _opaque(whole[name][first : first + rows])[:] = _opaque(view)
+    return _as_columns(whole)
+
+
 def read_records_at(buffer: Array, starts: Array, limits: Array, fields: Sequence[Field]) -> tuple[Columns, Array]:
     """The records that begin at `starts`, and where each ends. If one passes its limit, the columns are incomplete."""
     columns: Columns = {}
@@ -72,12 +112,15 @@ def even_rows(values: Array, bounds: Array, fields: Sequence[Field]) -> Columns 
     if (np.diff(bounds) != width).any():
         return None
     start, stride = int(bounds[0]) * values.itemsize, width * values.itemsize
-    return _strided_columns(values.view(np.uint8), start, len(bounds) - 1, stride, fields)
+    views = _strided_views(values.view(np.uint8), start, len(bounds) - 1, stride, fields)
+    return None if views is None else _as_columns(views)
 
 
-def _strided_columns(buffer: Array, start: int, count: int, stride: int, fields: Sequence[Field]) -> Columns | None:
+def _strided_views(
+    buffer: Array, start: int, count: int, stride: int, fields: Sequence[Field]
+) -> dict[str, Array] | None:
     """Records that lie `stride` bytes apart, or None unless all their lists are as long as the first one's."""
-    columns: Columns = {}
+    columns = {}
     offset = start
     for field in fields:
         if offset + field.least_bytes > start + stride:
@@ -91,9 +134,16 @@ def _strided_columns(buffer: Array, start: int, count: int, stride: int, fields:
         if not 0 < size * field.dtype.itemsize <= start + stride - offset or size % 1 or (column != size).any():
             return None
         items: Array = np.ndarray((count, int(size)), field.dtype, buffer, offset, (stride, field.dtype.itemsize))
-        columns[field.name] = Lists(_list_items(items).ravel(), np.broadcast_to(int(size), count))
+        columns[field.name] = items
         offset += items[0].nbytes
     return columns if offset == start + stride else None
+
+
+def _as_columns(views: dict[str, Array]) -> Columns:
+    return {
+        name: view if view.ndim == 1 else Lists(_list_items(view).ravel(), np.broadcast_to(view.shape[1], len(view)))
+        for name, view in views.items()
+    }
 
 
 def side_by_side(columns: Sequence[Array]) -> Array:
@@ -118,8 +168,13 @@ def _list_items(rows: Array) -> Array:
 
 
 def _packed(rows: Array) -> Array:
-    """Without the gaps between rows. As one opaque item, a row is copied several times as fast as its numbers."""
-    return np.ascontiguousarray(rows.view(f"V{rows[0].nbytes}")).view(rows.dtype)
+    """Without the gaps between rows."""
+    return np.ascontiguousarray(_opaque(rows)).view(rows.dtype)
+
+
+def _opaque(rows: Array) -> Array:
+    """As one opaque item, a row is copied several times as fast as its numbers."""
+    return rows.view(f"V{rows[0].nbytes}")
 
 
 def _read_alike(
@@ -127,8 +182,8 @@ def _read_alike(
 ) -> tuple[Columns, int] | None:
     stride = int(_walk(buffer, start, 1, fields, label)[1]) - start if fields else 0
     end = start + count * stride
-    columns = _strided_columns(buffer, start, count, stride, fields) if end <= len(buffer) else None
-    return None if columns is None else (columns, end)
+    views = _strided_views(buffer, start, count, stride, fields) if end <= len(buffer) else None
+    return None if views is None else (_as_columns(views), end)
 
 
 def _walk(buffer: Array, start: int, count: int, fields: Sequence[Field], label: str) -> Array:

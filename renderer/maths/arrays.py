@@ -6,13 +6,27 @@ from collections.abc import Collection
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from renderer.errors import InputError
 
 Array: TypeAlias = NDArray[Any]
 Size: TypeAlias = tuple[int, int]
 Option = TypeVar("Option")
+
+
+class _HandedOver(np.ndarray[Any, Any]):
+    pass
+
+
+def handed_over(array: Array) -> Array:
+    """Marks an array that its maker will never change, so that whoever keeps it needs no copy."""
+    return array.view(_HandedOver)
+
+
+def kept(array: Array, dtype: DTypeLike, given: object) -> Array:
+    """`array`, which was made from what a caller has `given`, packed and safe from that caller's later edits."""
+    return array.astype(dtype, order="C", copy=not (type(given) is _HandedOver and array.flags.aligned))
 
 
 def numeric_array(value: ArrayLike, name: str, shape: tuple[int | None, ...] | None = None) -> Array:
@@ -52,7 +66,7 @@ def float_array(value: ArrayLike, name: str, shape: tuple[int | None, ...]) -> A
 
 
 def index_array(value: ArrayLike, name: str, shape: tuple[int | None, ...], count: int) -> Array:
-    """An int32 copy of `value`, whose entries must be rows of an array that has `count` of them."""
+    """`value` as int32 to keep, whose entries must be rows of an array that has `count` of them."""
     array = numeric_array(value, name, shape)
     if array.size:
         if array.dtype.kind == "f":
@@ -60,7 +74,7 @@ def index_array(value: ArrayLike, name: str, shape: tuple[int | None, ...], coun
         lowest, highest = 0 if array.dtype.kind == "u" else array.min(), array.max()
         if lowest < 0 or highest >= count:
             raise InputError(f"{name} holds the index {lowest if lowest < 0 else highest}, but there are {count} rows")
-    return array.astype(np.int32, order="C")
+    return kept(array.view(np.int32) if array.dtype == np.uint32 else array, np.int32, value)
 
 
 def direction(value: ArrayLike, name: str) -> Array:

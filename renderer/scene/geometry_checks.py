@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from renderer.errors import InputError
-from renderer.maths.arrays import Array, numeric_array
+from renderer.maths.arrays import Array, kept, numeric_array
 from renderer.maths.colour import channel_array, parse_color
 from renderer.scene.material import Material
 
@@ -40,13 +40,13 @@ def holds_text(value: ArrayLike) -> bool:
 
 def checked_positions(value: ArrayLike, count: int | None) -> Array:
     positions = numeric_array(value, "positions", (count, 3))
-    return positions.astype(np.float32 if positions.dtype == np.float32 else np.float64, order="C")
+    return kept(positions, np.float32 if positions.dtype == np.float32 else np.float64, value)
 
 
 def checked_values(name: str, label: str, value: ArrayLike) -> Array:
     if name != "colors":
         width = {"normals": 3, "tangents": 4}.get(name, 2)
-        return numeric_array(value, label, (None, width)).astype(np.float32, order="C")
+        return kept(numeric_array(value, label, (None, width)), np.float32, value)
     if holds_text(value):
         value = [parse_color(color, label) for color in value]  # type: ignore[union-attr]
     colors = channel_array(value, label)

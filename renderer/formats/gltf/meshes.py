@@ -19,7 +19,7 @@ from renderer.formats.gltf.topology import elements_of
 from renderer.formats.gltf.variants import material_numbers, variant_names, with_variants
 from renderer.formats.gltf.vertices import Vertices, read_vertices
 from renderer.formats.model_files import FormatError
-from renderer.maths.arrays import Array, all_finite
+from renderer.maths.arrays import Array, all_finite, handed_over
 from renderer.scene.geometry import CREASE_ANGLE, Geometry, Lines, Mesh, Part, Points
 from renderer.scene.material import Material
 
@@ -95,11 +95,13 @@ class Meshes:
             vertices, triangles = self._joined(primitives, shaping)
             faces, ranges = np.concatenate(triangles), pairwise(accumulate(map(len, triangles), initial=0))
             material = [Part(*span, self.materials[p.material]) for span, p in zip(ranges, primitives, strict=True)]
+        # Packed accessors stay in the file's bytes, since a copy would take longer than all the rest.
+        arrays = {key: handed_over(values) for key, values in vertices.items()}
         surface = Mesh(
-            vertices["POSITION"],
-            faces,
-            vertices.get("NORMAL"),
-            vertices.get("TEXCOORD_0"),
+            arrays["POSITION"],
+            handed_over(faces),
+            arrays.get("NORMAL"),
+            arrays.get("TEXCOORD_0"),
             vertices.get("COLOR_0"),
             material,
             tangents=vertices.get("TANGENT"),

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from renderer.formats.model_files import FormatError, ModelFiles
-from renderer.formats.records import Columns, Field, even_rows, read_records, read_records_at
+from renderer.formats.records import Columns, Field, even_rows, read_alike_records, read_records, read_records_at
 from renderer.formats.streams import as_utf8, peek
 from renderer.formats.text import NumberRows, file_name, number_rows, quoted, readable
 from renderer.maths.arrays import Array
@@ -67,7 +67,7 @@ def read_tables(stream: BinaryIO, files: ModelFiles) -> tuple[list[Table], list[
     if byte_order == "=":
         tables = _text_tables(number_rows(stream, data[: end.end()]), declared, files)
     else:
-        tables = _packed_tables(np.frombuffer(stream.read(), np.uint8), declared, as_text=False)
+        tables = _binary_tables(stream, declared)
     return tables, [file_name(match[1].strip()) for line in lines if (match := _TEXTURE_COMMENT.match(line))]
 
 
@@ -103,6 +103,15 @@ def _table(element: _Declaration, columns: Columns, lines: Array | None = None) 
 def _as_numbers(fields: list[Field]) -> list[Field]:
     """Once parsed, text is like a binary file in which every type is float64."""
     return [Field(field.name, _NUMBER, None if field.length_dtype is None else _NUMBER) for field in fields]
+
+
+def _binary_tables(stream: BinaryIO, declared: list[_Declaration]) -> list[Table]:
+    tables = []
+    for element in declared:
+        if (columns := read_alike_records(stream, element.rows, element.fields)) is None:
+            break
+        tables.append(_table(element, columns))
+    return tables + _packed_tables(np.frombuffer(stream.read(), np.uint8), declared[len(tables) :], as_text=False)
 
 
 def _packed_tables(buffer: Array, declared: list[_Declaration], as_text: bool) -> list[Table]:
