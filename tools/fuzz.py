@@ -22,7 +22,7 @@ import atheris
 
 with atheris.instrument_imports(include=["renderer.formats"]):
     import renderer as rd
-    import renderer.formats.assimp.surveys
+    import renderer.formats.assimp
     import renderer.formats.gltf
     import renderer.formats.obj.mtl
     import renderer.formats.off

@@ -10,6 +10,7 @@ def parse_xml(
     pieces: Iterable[bytes],
     on_start: Callable[[str, dict[str, str]], None],
     on_end: Callable[[str], None] | None = None,
+    on_text: Callable[[str], None] | None = None,
 ) -> None:
     """Names come as "namespace name", or bare where they have no namespace."""
 
@@ -18,6 +19,7 @@ def parse_xml(
 
     parser = expat.ParserCreate(namespace_separator=" ")
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = on_start, on_end, refuse_entity
+    parser.CharacterDataHandler, parser.buffer_text = on_text, True
     try:
         for piece in pieces:
             parser.Parse(piece)

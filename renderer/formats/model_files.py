@@ -42,7 +42,7 @@ class ModelFiles:
         self._asset_root = asset_root
         self._listings: dict[Path, dict[str, str]] = {}
         self._warnings: dict[str, None] = {}
-        self._embedded: dict[str, memoryview] = {}
+        self._embedded: dict[str, bytes] = {}
         self._derived: dict[Hashable, Array] = {}
         self._pixels = 0
         self._image_sizes: set[int] = set()
@@ -61,9 +61,9 @@ class ModelFiles:
         for message in messages:
             warn(printable(f"{self.model}: {message}"))
 
-    def embed(self, contents: Iterable[tuple[str, memoryview]]) -> None:
-        """Take images that the model carries in place of the files that it names."""
-        self._embedded.update(contents)
+    def embed(self, name: str, content: bytes) -> None:
+        """Take an image that the model carries in place of the file that it names."""
+        self._embedded[name] = content
 
     def locate(self, reference: str, beside: Path | None = None) -> Path:
         """The file that `reference` names, relative to the model or to the file `beside`.

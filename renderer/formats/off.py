@@ -115,7 +115,7 @@ def _text_body(rows: NumberRows, prefixes: bytes, files: ModelFiles) -> _Body:
     first = int(np.searchsorted(bounds[: counts + 1], counts))
     if bounds[first] == counts and bounds[first + 1 : first + 2].tolist() == [counts + 1]:
         first += 1
-    edges = values[counts] if bounds[first] > counts else 0
+    edges = max(values[counts], 0) if bounds[first] > counts else 0
 
     present, promised = len(lines) - first, header.vertices + header.faces
     first_face, packed_end = first + header.vertices, int(bounds[first]) + header.vertices * header.width(4)

@@ -1,6 +1,6 @@
 """COLLADA and FBX."""
 
-import struct
+import base64
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ import renderer as rd
 from renderer.formats.assimp import process
 from tests.formats.gltf_files import picture
 from tests.formats.mesh_files import ELL, area, at_corners, load
+from tools.benchmark.mesh_files import binary_fbx
 
 SHOWN = (
     '<instance_geometry url="#g"><bind_material><technique_common><instance_material symbol="a" target="#red"/>'
@@ -51,32 +52,24 @@ def collada(primitives=POLYGON, nodes=f'<node id="n" name="part">{SHOWN}</node>'
         <scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
 
 
-def fbx(*records):
-    """Version 7.4, binary, from (name, properties, children)."""
-
-    def packed(value):
+def text_fbx(*records):
+    def spelt(value):
         if isinstance(value, np.ndarray):
-            return value.dtype.char.encode() + struct.pack("<III", value.size, 0, value.nbytes) + value.tobytes()
-        if isinstance(value, str | bytes):
-            kind, data = (b"S", value.encode()) if isinstance(value, str) else (b"R", value)
-            return kind + struct.pack("<I", len(data)) + data
-        return b"I" + struct.pack("<i", value) if isinstance(value, np.int32) else b"L" + struct.pack("<q", value)
+            return f"*{value.size} {{\n a: {','.join(map(str, value.ravel()))}\n}}"
+        if isinstance(value, bytes):
+            return f',\n "{base64.b64encode(value).decode()}"'
+        return '"{}"'.format("::".join(value.split("\0\1")[::-1])) if isinstance(value, str) else str(value)
 
-    def listed(records, start):
-        data = b""
+    def lines(records):
         for name, properties, *children in records:
-            values = b"".join(map(packed, properties))
-            body = bytes([len(name)]) + name.encode() + values
-            body += listed(children, start + len(data) + 12 + len(body)) if children else b""
-            data += struct.pack("<III", start + len(data) + 12 + len(body), len(properties), len(values)) + body
-        return data + bytes(13)
+            yield f"{name}: {', '.join(map(spelt, properties))}" + " {" * bool(children)
+            yield from [*lines(children), "}"] if children else []
 
-    return b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400) + listed(records, 27) + bytes(160)
+    return "\n".join(lines([("FBXHeaderExtension", [], ("FBXVersion", [7400])), *records]))
 
 
 UV_LAYER = ("LayerElement", [], ("Type", ["LayerElementUV"]), ("TypedIndex", [np.int32(0)]))
-FBX = fbx(
-    ("FBXHeaderExtension", [], ("FBXVersion", [np.int32(7400)])),
+OBJECTS, CONNECTIONS = (
     (
         "Objects",
         [],
@@ -118,6 +111,8 @@ FBX = fbx(
         ("C", ["OP", 4, 3, "DiffuseColor"]),
     ),
 )
+FBX = binary_fbx(OBJECTS, CONNECTIONS)
+both_encodings = pytest.mark.parametrize("fbx", [binary_fbx, text_fbx])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "latin-1"])
@@ -138,7 +133,7 @@ def test_collada_is_neither_turned_nor_scaled(encoding):
 
 
 def test_a_node_has_one_mesh_with_a_part_for_each_material_and_lines_do_not_stop_it():
-    with pytest.warns(rd.RendererWarning, match="lines are not drawn"):
+    with pytest.warns(rd.RendererWarning, match="without its lines"):
         scene = load("m.dae", collada(LINE + POLYGON + "<lines/>" + TEXTURED + LINE), {"my wood.png": picture("blue")})
     mesh = scene.node("part").mesh
     assert [(part.start, part.stop) for part in mesh.parts] == [(0, 4), (4, 5)]
@@ -152,11 +147,90 @@ def test_textures_are_confined_as_any_others_are():
     assert scene.nodes[-1].mesh.material.base_color_texture is None
 
 
-def test_binary_fbx_gives_up_its_embedded_texture():
-    mesh = load("m.FBX", FBX).node("part").mesh
+@both_encodings
+def test_fbx_gives_up_its_embedded_texture(fbx):
+    mesh = load("m.FBX", fbx(OBJECTS, CONNECTIONS)).node("part").mesh
     assert area(mesh) == 3
     assert mesh.material.base_color_texture.pixels[0, 0].tolist() == [0, 0, 255, 255]
     assert (mesh.uvs == (0.25, 0.75)).all()
+
+
+def with_map_on(slot):
+    return *CONNECTIONS[:-1], ("C", ["OP", 4, 3, slot])
+
+
+@both_encodings
+@pytest.mark.parametrize(
+    ("slot", "texture"),
+    [("Maya|TEX_color_map", "base_color"), ("3dsMax|Parameters|roughness_map", "metallic_roughness")],
+)
+def test_pbr_maps_are_read(fbx, slot, texture):
+    assert list(load("m.fbx", fbx(OBJECTS, with_map_on(slot))).node("part").mesh.material.textures) == [texture]
+
+
+def test_a_map_that_assimp_passes_over_is_named():
+    with pytest.warns(rd.RendererWarning, match="'wood' has the map 'Maya.TEX_ao_map'"):
+        load("m.fbx", binary_fbx(OBJECTS, with_map_on("Maya|TEX_ao_map")))
+
+
+@pytest.mark.parametrize(
+    ("creator", "numbers"),
+    [
+        ("Blender (stable FBX IO)", {"ShininessExponent": 49.0, "ReflectionFactor": 0.75}),
+        ("FBX SDK", {"Maya|specularRoughness": 0.3, "Maya|metalness": 0.75}),
+    ],
+)
+def test_pbr_numbers_come_back_as_they_were_set(creator, numbers):
+    properties = "Properties70", [], *(("P", [name, "Number", "", "A", value]) for name, value in numbers.items())
+    objects = [(*each, properties) if each[:1] == ("Material",) else each for each in OBJECTS]
+    material = load("m.fbx", binary_fbx(("Creator", [creator]), objects, CONNECTIONS)).node("part").mesh.material
+    assert (material.roughness, material.metallic) == pytest.approx((0.3, 0.75))
+
+
+@both_encodings
+def test_fbx_names_all_that_is_not_drawn_and_lines_do_not_stop_it(fbx):
+    line = ("Points", [np.zeros(6)]), ("PointsIndex", [np.array([0, ~1], np.intc)])
+    version = "Version", [np.int32(232)]
+    objects = (
+        *OBJECTS,
+        ("Geometry", [6, "l\0\1Geometry", "Line"], *line),
+        *(
+            ("Model", [key, f"{kind}\0\1Model", kind], version)
+            for key, kind in enumerate(["Line", "Camera", "Light"], 7)
+        ),
+        ("Deformer", [10, "s\0\1Deformer", "Skin"], version),
+    )
+    links = *CONNECTIONS, ("C", ["OO", 6, 7]), ("C", ["OO", 7, 0])
+    with pytest.warns(rd.RendererWarning, match="without its cameras, lights, lines, skins,"):
+        assert area(load("m.fbx", fbx(objects, links)).node("part").mesh) == 3
+
+
+def with_camera(lens, node='id="eye" name="front"'):
+    camera = f'<camera id="c"><optics><technique_common>{lens}</technique_common></optics></camera>'
+    nodes = f'<node>{SHOWN}</node><node {node}><translate>1 1 5</translate><instance_camera url="#c"/></node>'
+    return collada(nodes=nodes).replace("</asset>", f"</asset><library_cameras>{camera}</library_cameras>")
+
+
+@pytest.mark.parametrize(
+    "lens",
+    [
+        "<perspective><xfov>90</xfov><aspect_ratio>2</aspect_ratio><znear>0.1</znear><zfar>9</zfar></perspective>",
+        "<perspective><xfov>90</xfov><yfov>53.1301</yfov></perspective>",
+        "<orthographic><ymag>2.5</ymag><aspect_ratio>2</aspect_ratio></orthographic>",
+    ],
+)
+def test_collada_cameras_see_what_their_lenses_say(lens):
+    scene = load("m.dae", with_camera(lens))
+    (camera,) = scene.cameras
+    assert (camera.name, camera.size[0] / camera.size[1]) == ("front", 2)
+    assert np.count_nonzero(rd.render(scene, camera, size=(100, 50), outputs=("depth",)).depth) == 3 * 10**2
+
+
+def test_collada_names_all_that_is_not_drawn():
+    text = with_camera("<perspective/>").replace("<translate>", '<instance_light url="#l"/><translate>')
+    text = text.replace("</lambert>", '<shininess><texture texture="image" texcoord="uv"/></shininess></lambert>')
+    with pytest.warns(rd.RendererWarning, match="without its 'shininess' maps, cameras .*, lights,"):
+        load("m.dae", text)
 
 
 def test_a_tree_may_be_ten_thousand_deep():
@@ -180,8 +254,10 @@ BAD_FILES = {
     "nothing shown": ("m.dae", collada(nodes="<node/>"), "no geometry"),
     "entity": ("m.dae", '<!DOCTYPE a [<!ENTITY b SYSTEM "other.txt">]><COLLADA/>', "entities"),
     "other xml": ("m.dae", "<irr_scene/>", "COLLADA element"),
-    "cut fbx": ("m.fbx", FBX[:400], "Assimp"),
-    "another importer's": ("m.fbx", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n" * 20, "Assimp.*FBX"),
+    "cut fbx": ("m.fbx", FBX[:400], "cut off"),
+    "cut text fbx": ("m.fbx", text_fbx(OBJECTS, CONNECTIONS)[:-20], "cut off"),
+    "old fbx": ("m.fbx", "FBXHeaderExtension: {\n FBXVersion: 6100\n}", r"FBX 6\.1"),
+    "another importer's": ("m.fbx", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n" * 20, "not FBX"),
 }
 
 

@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
 import renderer as rd
+from renderer.maths.arrays import all_finite
 from tools.benchmark.mesh_files import WRITERS, terrain
 
 _MEGABYTE = 1e6
@@ -38,6 +42,9 @@ def _trimesh() -> Callable[[Path], int]:
         # Its processing welds vertices, which we do only for STL.
         meshes = trimesh.load_scene(path, process=path.suffix == ".stl").geometry.values()
         for mesh in meshes:
+            # It checks neither indices nor positions, as we must.
+            if mesh.faces.view(np.uint64).max() >= len(mesh.vertices) or not all_finite(mesh.vertices):
+                raise ValueError(f"{path} is damaged")
             if mesh.visual.kind == "texture":  # It opens images, but decodes them only when they are used.
                 mesh.visual.material.image.convert("RGBA")
         return sum(mesh.vertices.nbytes + mesh.faces.nbytes for mesh in meshes)
@@ -62,7 +69,8 @@ def _measure(loader: str, path: Path) -> dict[str, float]:
         arrays = load(path)
         times.append(time.perf_counter() - start)
         peaks.append(_memory("VmHWM") - before)
-    return {"seconds": min(times), "peak": peaks[0], "arrays": arrays}
+    assimp = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss if path.suffix in (".dae", ".fbx") else 0
+    return {"seconds": min(times), "peak": peaks[0] + assimp, "arrays": arrays}
 
 
 def _measured_apart(loader: str, path: Path) -> dict[str, float]:
@@ -89,7 +97,8 @@ def main() -> None:
                 WRITERS[name](path, *mesh)
                 WRITERS[name](path.with_name(f"small-{name}"), *terrain(8))
                 seconds, peak, arrays = _measured_apart("ours", path).values()
-                lead = "" if options.alone else f"{_measured_apart('trimesh', path)['seconds'] / seconds:.1f}"
+                is_alone = options.alone or path.suffix == ".fbx"  # trimesh does not read it.
+                lead = "" if is_alone else f"{_measured_apart('trimesh', path)['seconds'] / seconds:.1f}"
             cells = name, f"{triangles:,}", f"{seconds:.3g}", lead, f"{peak / _MEGABYTE:.0f}", f"{peak / arrays:.1f}"
             print("|", " | ".join(cells), "|", flush=True)
 

@@ -3,9 +3,10 @@
 import json
 import struct
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -130,6 +131,58 @@ def _three_mf(path: Path, positions: Array, faces: Array) -> None:
         part.write(b'</triangles></mesh></object></resources><build><item objectid="1"/></build></model>')
 
 
+def _collada(path: Path, positions: Array, faces: Array) -> None:
+    _write(
+        path,
+        b'<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1"><library_geometries>'
+        b'<geometry id="g"><mesh><source id="p"><float_array id="a" count="%d">' % positions.size,
+        _lines(b"%f %f %f ", positions),
+        b'</float_array><technique_common><accessor source="#a" count="%d" stride="3">' % len(positions),
+        b"".join(b'<param name="%c" type="float"/>' % axis for axis in b"XYZ"),
+        b'</accessor></technique_common></source><vertices id="v"><input semantic="POSITION" source="#p"/></vertices>'
+        b'<triangles count="%d"><input semantic="VERTEX" source="#v" offset="0"/><p>' % len(faces),
+        _lines(b"%d %d %d ", faces),
+        b'</p></triangles></mesh></geometry></library_geometries><library_visual_scenes><visual_scene id="s">'
+        b'<node id="n"><instance_geometry url="#g"/></node></visual_scene></library_visual_scenes>'
+        b'<scene><instance_visual_scene url="#s"/></scene></COLLADA>',
+    )
+
+
+def binary_fbx(*records: tuple[Any, ...]) -> bytes:
+    """Version 7.4, from (name, properties, *children)."""
+
+    def packed(value: Any) -> bytes:
+        if isinstance(value, np.ndarray):
+            return str(value.dtype.char).encode() + struct.pack("<III", value.size, 0, value.nbytes) + value.tobytes()
+        if isinstance(value, str | bytes):
+            kind, data = (b"S", value.encode()) if isinstance(value, str) else (b"R", value)
+            return kind + struct.pack("<I", len(data)) + data
+        if isinstance(value, float):
+            return b"D" + struct.pack("<d", value)
+        return b"I" + struct.pack("<i", value) if isinstance(value, np.int32) else b"L" + struct.pack("<q", value)
+
+    def listed(records: Sequence[tuple[Any, ...]], start: int) -> bytes:
+        data = b""
+        for name, properties, *children in records:
+            values = b"".join(map(packed, properties))
+            body = bytes([len(name)]) + name.encode() + values
+            body += listed(children, start + len(data) + 12 + len(body)) if children else b""
+            data += struct.pack("<III", start + len(data) + 12 + len(body), len(properties), len(values)) + body
+        return data + bytes(13)
+
+    version = "FBXHeaderExtension", list[Any](), ("FBXVersion", [np.int32(7400)])
+    return b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400) + listed([version, *records], 27) + bytes(160)
+
+
+def _fbx(path: Path, positions: Array, faces: Array) -> None:
+    corners = (faces ^ (0, 0, -1)).astype(np.intc)  # A polygon's last corner has its bits inverted.
+    arrays = ("Vertices", [positions.astype(np.float64)]), ("PolygonVertexIndex", [corners])
+    geometry = "Geometry", [1, "g\0\1Geometry", "Mesh"], *arrays
+    model = "Model", [2, "m\0\1Model", "Mesh"], ("Version", [np.int32(232)])
+    links = ("C", ["OO", 2, 0]), ("C", ["OO", 1, 2])
+    path.write_bytes(binary_fbx(("Objects", [], geometry, model), ("Connections", [], *links)))
+
+
 WRITERS: dict[str, Callable[[Path, Array, Array], None]] = {
     "text.obj": _obj,
     "textured.obj": _textured_obj,
@@ -140,4 +193,6 @@ WRITERS: dict[str, Callable[[Path, Array, Array], None]] = {
     "binary.stl": _binary_stl,
     "binary.glb": _glb,
     "zipped.3mf": _three_mf,
+    "text.dae": _collada,
+    "binary.fbx": _fbx,
 }

@@ -1,7 +1,7 @@
 """COLLADA and FBX, through Assimp, which is the extra `formats`.
 
-`surveys` checks the file, `process` and `worker` run Assimp on it, and `materials` reads what comes back. Textures are
-only named to Assimp, and are found and decoded as any other model's are.
+`collada` and `fbx` make a `survey` of the file, `process` and `worker` run Assimp on it, and `materials` reads what
+comes back. Textures are only named to Assimp, and are found and decoded as any other model's are.
 """
 
 from collections import defaultdict
@@ -10,36 +10,34 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from renderer.formats.assimp.materials import definition
+from renderer.formats.assimp import collada, fbx
+from renderer.formats.assimp.materials import definitions
 from renderer.formats.assimp.process import imported
-from renderer.formats.assimp.surveys import survey_collada, survey_fbx
+from renderer.formats.assimp.survey import Survey
 from renderer.formats.attributes import checked_positions, top_left_uvs, usable_colors, usable_normals
 from renderer.formats.elements import Elements
 from renderer.formats.model_files import FormatError, ModelFiles
 from renderer.formats.obj.mtl import convert_materials
 from renderer.formats.streams import as_utf8
 from renderer.maths.arrays import Array
+from renderer.maths.welding import weld
 from renderer.scene.geometry import Attribute, Geometry
 from renderer.scene.graph import Scene
 from renderer.scene.material import Material
 
 _WHEN_MISSING = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1, 1)}
-_NO_MATERIAL = "DefaultMaterial"
 
 
 @np.errstate(all="ignore")
 def read(stream: BinaryIO, files: ModelFiles) -> Scene:
-    data, extension = as_utf8(stream).read(), files.model.suffix.lower()
-    data, names = (survey_collada if extension == ".dae" else survey_fbx)(data, files)
-    found = imported(data, extension)
-    found["nodes"] = [
-        ("" if name.startswith("$ColladaAutoName") else names.get(name, name), *rest) for name, *rest in found["nodes"]
-    ]
+    extension = files.model.suffix.lower()
+    survey = (collada if extension == ".dae" else fbx).survey(as_utf8(stream).read(), files)
+    found = imported(survey.data, extension)
     # Where nothing has geometry, Assimp makes a mesh that shows the nodes.
     if all(found["materials"][mesh["material"]].get("NAME") == "SkeletonMaterial" for mesh in found["meshes"]):
         raise FormatError("it holds no geometry")
     pieces = [_elements(mesh, files) for mesh in found["meshes"]]
-    return _scene(found, pieces, _materials(found, pieces, extension == ".dae", files))
+    return _scene(found, pieces, _materials(found, pieces, survey, files), survey)
 
 
 def _elements(mesh: dict[str, Any], files: ModelFiles) -> Elements:
@@ -48,6 +46,11 @@ def _elements(mesh: dict[str, Any], files: ModelFiles) -> Elements:
     given = {
         name: np.frombuffer(mesh[name], np.float32).reshape(len(positions), -1) for name in _WHEN_MISSING if mesh[name]
     }
+    # Assimp gives each corner a vertex of its own, and its step that joins them takes four times as long as the rest.
+    columns = [positions, *given.values()]
+    distinct, rows = weld(np.hstack(columns) if given else positions)
+    positions, *rest = np.hsplit(distinct, np.cumsum([column.shape[1] for column in columns[:-1]], dtype=int))
+    given = dict(zip(given, rest, strict=True))
     attributes: dict[str, Attribute] = {}
     if "normals" in given:
         attributes["normals"] = usable_normals(given["normals"])
@@ -56,11 +59,11 @@ def _elements(mesh: dict[str, Any], files: ModelFiles) -> Elements:
     # Exporters write white on vertices that were never painted, which must not hide the material's colour.
     if (colors := usable_colors(given["colors"]) if "colors" in given else None) is not None and colors.min() < 1:
         attributes["colors"] = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
-    return Elements(positions, np.frombuffer(mesh["corners"], np.int32).reshape(-1, 3), attributes)
+    return Elements(positions, rows.take(np.frombuffer(mesh["corners"], np.int32)).reshape(-1, 3), attributes)
 
 
 def _materials(
-    found: dict[str, Any], pieces: list[Elements], has_escapes: bool, files: ModelFiles
+    found: dict[str, Any], pieces: list[Elements], survey: Survey, files: ModelFiles
 ) -> list[Material | None]:
     """One for each of Assimp's meshes."""
     has: dict[str, set[int]] = defaultdict(set)
@@ -68,18 +71,15 @@ def _materials(
     for number, piece in zip(numbers, pieces, strict=True):
         for name in piece.attributes:
             has[name].add(number)
-    definitions = {
-        number: definition(material, has_escapes, files)
-        for number in dict.fromkeys(numbers)
-        if (material := found["materials"][number]).get("NAME") != _NO_MATERIAL
-    }
-    converted = convert_materials(
-        definitions, {number: number in has["uvs"] for number in numbers}, has["colors"], files
-    )
+    used = {number: found["materials"][number] for number in numbers}
+    if any(0 < used[mesh["material"]].get("UVWSRC_BASE", 0) < mesh["uv_sets"] for mesh in found["meshes"]):
+        files.warn("some maps ask for a later set of texture coordinates, and are drawn with the first")
+    has_uvs = {number: number in has["uvs"] for number in numbers}
+    converted = convert_materials(definitions(used, survey, files), has_uvs, has["colors"], files)
     return [converted.get(number) for number in numbers]
 
 
-def _scene(found: dict[str, Any], pieces: list[Elements], materials: list[Material | None]) -> Scene:
+def _scene(found: dict[str, Any], pieces: list[Elements], materials: list[Material | None], survey: Survey) -> Scene:
     names, parents, matrices, held = map(list, zip(*found["nodes"], strict=True))
     # The root's matrix is Assimp's own, and would turn the model to Y up and scale it to metres.
     up, matrices[0] = matrices[0][1][:3], np.eye(4)
@@ -91,7 +91,11 @@ def _scene(found: dict[str, Any], pieces: list[Elements], materials: list[Materi
     if not made:
         raise FormatError("it holds no geometry")
     scene = Scene()
-    scene.add_many([made.get(numbers) for numbers in held], matrices, parents, names)
+    own_names = ["" if name.startswith("$ColladaAutoName") else survey.names.get(name, name) for name in names]
+    nodes = scene.add_many([made.get(numbers) for numbers in held], matrices, parents, own_names)
+    for node, name in zip(nodes, names, strict=True):
+        for camera in survey.cameras.get(name, ()):
+            scene.add(camera, parent=node)
     if any(up):
         scene.up = up
     return scene

@@ -3,8 +3,10 @@
 from typing import Any
 from urllib.parse import unquote
 
+from renderer.formats.assimp.survey import Additions, Survey
 from renderer.formats.model_files import ModelFiles
 from renderer.formats.obj.library import Definition
+from renderer.formats.text import quoted
 
 _NUMBERS = {
     "COLOR_DIFFUSE": b"kd",
@@ -13,40 +15,51 @@ _NUMBERS = {
     "SHININESS": b"ns",
     "OPACITY": b"d",
 }
-_MAPS = {
-    1: b"map_kd",
-    2: b"map_ks",
-    3: b"map_ka",
-    4: b"map_ke",
-    5: b"map_bump",
-    6: b"norm",
-    7: b"map_ns",
-    8: b"map_d",
-    9: b"disp",
-    10: b"map_lightmap",
-    11: b"refl",
-}
+_MAPS = dict(enumerate(b"map_kd map_ks map_ka map_ke map_bump norm map_ns map_d disp map_lightmap refl".split(), 1))
 """By Assimp's `aiTextureType`."""
 _UNMOVED = [0, 0, 1, 1, 0]
 _CLAMP = 1
+_NO_MATERIAL = "DefaultMaterial"
 
 
-def definition(material: dict[str, Any], has_escapes: bool, files: ModelFiles) -> Definition:
-    """`has_escapes` says that textures are named by URI, as in COLLADA."""
-    statements = {}
-    for key, keyword in _NUMBERS.items():
-        if (value := material.get(key)) is not None:
-            statements[keyword] = " ".join(map(str, value[:3] if isinstance(value, list) else [value])).encode()
+def definitions(materials: dict[int, dict[str, Any]], survey: Survey, files: ModelFiles) -> dict[int, Definition]:
+    passed_on = {name for each in materials.values() for names in _textures(each).values() for name in names}
+    return {
+        number: _definition(material, survey, passed_on, files)
+        for number, material in materials.items()
+        if material.get("NAME") != _NO_MATERIAL
+    }
+
+
+def _textures(material: dict[str, Any]) -> dict[bytes, list[str]]:
+    """Assimp's other kinds are FBX's PBR maps, which the binding muddles and the survey finds."""
+    found = material.get("TEXTURES", {})
+    return {keyword: found[kind] for kind, keyword in _MAPS.items() if found.get(kind) and found[kind][0]}
+
+
+def _definition(material: dict[str, Any], survey: Survey, passed_on: set[str], files: ModelFiles) -> Definition:
+    name = str(material.get("NAME", ""))
+    found = Definition(name.encode(), files.model, survey.is_blender_fbx, files)
+    additions = survey.additions.get(name, Additions())
+    numbers = {keyword: material[key] for key, keyword in _NUMBERS.items() if material.get(key) is not None}
+    if survey.is_blender_fbx:  # It writes a tenth of its MTL's Ns, the base colour as Ks, and metalness as reflection.
+        numbers |= {b"ns": 10 * numbers.get(b"ns", 25), b"ks": 1, b"pm": material.get("REFLECTIVITY", 0)}
+    for keyword, value in (numbers | additions.numbers).items():
+        found.statements[keyword] = " ".join(map(str, value[:3] if isinstance(value, list) else [value])).encode()
+
+    maps = {}
+    for keyword, names in _textures(material).items():
+        maps[keyword] = unquote(names[0]) if survey.has_uris else names[0]
+        if len(set(names)) > 1:
+            found.warn(f"has layers of textures, and only {names[0]!r} is drawn")
     # The binding keeps one transform and one wrap mode for a material, however many maps it has.
     u, v, scale_u, scale_v, angle = material.get("UVTRANSFORM_BASE", _UNMOVED)
     options = f"-o {u} {v} -s {scale_u} {scale_v} " + "-clamp on " * (material.get("MAPPINGMODE_U_BASE") == _CLAMP)
-    found = Definition(str(material.get("NAME", "")).encode(), files.model, False, files, statements)
-    for kind, names in material.get("TEXTURES", {}).items():
-        if names and names[0]:
-            name = unquote(names[0]) if has_escapes else names[0]
-            statements[_MAPS.get(kind, b"map_unknown")] = (options + name).encode()
-        if len(set(names)) > 1:
-            found.warn(f"has layers of textures, and only {names[0]!r} is drawn")
+    for file, slot in additions.other_maps.items():
+        if file not in passed_on:
+            found.warn(f"has the map {quoted(slot)}, which is not drawn")
+    for keyword, file in (additions.maps | maps).items():
+        found.statements[keyword] = (options + file).encode(errors="surrogateescape")
     if angle:
         found.warn("turns its textures, which are drawn unturned")
     return found

@@ -11,6 +11,7 @@ from typing import Any
 
 from renderer.formats.model_files import FormatError
 
+_WORKER = Path(__file__).with_name("worker.py")
 _FREE_MEMORY, _MEMORY_PER_BYTE = 2**29, 200
 _FREE_SECONDS, _SECONDS_PER_BYTE = 20, 4e-6
 
@@ -27,14 +28,7 @@ def imported(data: bytes, extension: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         model, result = Path(folder, f"model{extension}"), Path(folder, "result")
         model.write_bytes(data)
-        command = [
-            sys.executable,
-            "-P",
-            str(Path(__file__).with_name("worker.py")),
-            model.name,
-            result.name,
-            str(memory),
-        ]
+        command = [sys.executable, "-PS", str(_WORKER), model.name, result.name, str(memory)]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)}
         try:
             status = subprocess.run(

@@ -3,11 +3,16 @@
 Arguments: the model, the file to write, and the most bytes of memory to take.
 """
 
+from __future__ import annotations
+
 import marshal
 import os
 import sys
 import threading
-from typing import Any
+
+TYPE_CHECKING = False  # Importing `typing` would add a quarter to the start.
+if TYPE_CHECKING:
+    from typing import Any
 
 _STACK_BYTES = 2**28 - 2**16
 """Assimp recurses once for each level of the tree. This is about the most that Windows allows."""
@@ -18,14 +23,14 @@ def _plain_mesh(mesh: Any) -> dict[str, Any]:
     uvs, colors = (next(iter(sets or ()), None) for sets in (mesh.texcoords, mesh.colors))
     views = {"positions": mesh.vertices, "corners": mesh.indices, "normals": mesh.normals, "uvs": uvs, "colors": colors}
     arrays = {name: b"" if view is None else view.tobytes() for name, view in views.items()}
-    return {"name": mesh.name, "material": mesh.material_index, **arrays}
+    return {"name": mesh.name, "material": mesh.material_index, "uv_sets": len(mesh.texcoords or ()), **arrays}
 
 
 def _imported(path: str) -> dict[str, Any]:
     import assimp_py as assimp
 
     steps = assimp.Process_ValidateDataStructure | assimp.Process_Triangulate | assimp.Process_SortByPType
-    scene = assimp.import_file(path, steps | assimp.Process_JoinIdenticalVertices)
+    scene = assimp.import_file(path, steps)
     nodes: list[tuple[Any, int]] = [(scene.root_node, -1)]
     for place, (node, _) in enumerate(nodes):  # The list grows as it is walked.
         nodes.extend((child, place) for child in node.children)
