@@ -18,7 +18,8 @@ from renderer.gpu.devices import Device
 from renderer.gpu.wrapping import wrapped
 
 _SOFTWARE_RENDERERS = re.compile("llvmpipe|softpipe|swrast|software|basic render", re.IGNORECASE)
-_LEAST_PORTION, _MOST_PORTION = 4096, 16_384
+_PORTIONS, _UNTHREADED_PORTIONS = (4096, 16_384), (2048, 2048)
+"""The fewest and most elements between flushes. With no threads to wake, they can be few enough to stay in cache."""
 _opening = threading.Lock()
 _has_reported_unused_gpu = False
 
@@ -54,6 +55,8 @@ class Context:
         self._lock = threading.RLock()
         self._process = os.getpid()
         self._unflushed = 0
+        is_unthreaded = os.environ.get("LP_NUM_THREADS") == "0"
+        self._least_portion, self._most_portion = _UNTHREADED_PORTIONS if is_unthreaded else _PORTIONS
         self._binding: Binding | None = None
         """None once the context is closed. A host keeps its own, so for it this is empty."""
         with self._bound():
@@ -105,12 +108,12 @@ class Context:
         A software device sets up triangles on the calling thread, and fills them on others only after a
         flush. Flushing as it goes lets the two overlap, and keeps the queued triangles in cache.
         """
-        return min(max(-(-elements // 4), _LEAST_PORTION), _MOST_PORTION) if self.is_software else 2**29
+        return min(max(-(-elements // 4), self._least_portion), self._most_portion) if self.is_software else 2**29
 
     def submitted(self, elements: int) -> None:
         """Note a GL call, and start the device on what it has once that is worth a flush."""
         self._unflushed += elements
-        if self.is_software and self._unflushed >= _LEAST_PORTION:
+        if self.is_software and self._unflushed >= self._least_portion:
             self.flush()
 
     def flush(self) -> None:

@@ -60,7 +60,8 @@ class GeometryBuffers:
         if total > step:
             # Laid end to end, the ranges are cut again wherever a portion ends.
             limits = np.arange(step, total, step)
-            cuts = np.union1d(ends, limits)
+            cuts = np.sort(np.concatenate([ends, limits]))  # `np.union1d` first takes 30 ms to import numpy.ma.
+            cuts = cuts[np.diff(cuts, prepend=-1) > 0]
             owners = ends.searchsorted(cuts)
             shifts = (starts + counts - ends).take(owners)
             counts = np.diff(cuts, prepend=0)
