@@ -23,6 +23,7 @@ _READERS = {
     ".3mf": "threemf",
     ".dae": "assimp",
     ".fbx": "assimp",
+    **dict.fromkeys((".npy", ".nii", ".nii.gz", ".nrrd", ".nhdr"), "volumes"),
 }
 """Each is a module of this package with `read(stream, files) -> Scene`, imported when needed."""
 MODEL_EXTENSIONS = tuple(_READERS)
@@ -36,7 +37,7 @@ def load(
     on_file: Callable[[Path], object] | None = None,
     on_missing: Callable[[Path], object] | None = None,
 ) -> Scene:
-    """Read a glTF, GLB, OBJ, PLY, STL, OFF, 3MF, DAE or FBX file. The model is never turned or rescaled.
+    """Read a glTF, GLB, OBJ, PLY, STL, OFF, 3MF, DAE, FBX, NPY, NIfTI or NRRD file. It is never turned or rescaled.
 
     A model may read files in its own folder and below, in a `textures` or `materials` folder beside
     that, and below `asset_root`. `on_file` is given each such file before it is read, perhaps on another thread.
@@ -59,8 +60,8 @@ def checked_asset_root(asset_root: str | os.PathLike[str] | None) -> Path | None
 
 
 def read_model(stream: BinaryIO, files: ModelFiles) -> Scene:
-    extension = files.model.suffix.lower()
-    if extension not in _READERS:
+    extension = next((known for known in _READERS if files.model.name.lower().endswith(known)), None)
+    if extension is None:
         raise FormatError(f"{files.model.suffix or 'no extension'} is not a known format; use {', '.join(_READERS)}")
     scene: Scene = importlib.import_module(f"renderer.formats.{_READERS[extension]}").read(stream, files)
     return scene

@@ -24,7 +24,7 @@ def posed_positions(table: NodeTable, row: int, geometry: Geometry) -> Array:
 
 
 def outline_points(table: NodeTable) -> Array:
-    """(3, N) world points: the vertices that are drawn or, in a crowd, boxes around them."""
+    """(3, N) world points: the vertices that are drawn or, in a crowd, boxes around them; and volumes' corners."""
     world, shown = table.world()
     rows_of_geometry = {
         geometry: visible
@@ -42,4 +42,5 @@ def outline_points(table: NodeTable) -> Array:
         points = box_corners(geometry.bounds) if is_crowd and len(rows) > 1 else geometry.drawn_positions()
         matrices = world[rows, :3].swapaxes(0, 1).reshape(-1, 4)
         pieces.append((matrices[:, :3] @ points.T + matrices[:, 3:]).reshape(3, -1))
+    pieces += [transform_points(world[row], box_corners(each.bounds)).T for row, each in table.shown_volumes()]
     return pieces[1] if len(pieces) == 2 else np.hstack(pieces)

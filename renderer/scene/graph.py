@@ -159,7 +159,7 @@ class Scene:
         pivot: ArrayLike | None = None,
         visible: bool = True,
     ) -> Node:
-        """Add a node that holds geometry, a light, a camera, a trimesh object or another scene, or None for a group.
+        """Add a node that holds geometry, a volume, a light, a camera, a trimesh object or a scene; None is a group.
 
         Another scene's nodes are copied below the new node, and get new ids, and its animations join this
         scene's. If it has just one node, which has no transform and cannot move, the new node holds its content.
@@ -231,6 +231,8 @@ def _check_content(content: object) -> None:
         hint = (
             ": read a file with renderer.load first"
             if isinstance(content, str) or hasattr(content, "__fspath__")
+            else ": make a renderer.Volume of it first"
+            if isinstance(content, np.ndarray) and content.ndim == 3
             else ""
         )
         raise InputError(f"a scene cannot hold a {type(content).__name__}{hint}")

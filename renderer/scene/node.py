@@ -13,6 +13,7 @@ from renderer.scene.geometry import Geometry
 from renderer.scene.lights import Light
 from renderer.scene.material import Material
 from renderer.scene.table import NO_PARENT, Binding, Content, NodeTable
+from renderer.scene.volume import Voxels
 
 
 class Node:
@@ -63,12 +64,17 @@ class Node:
 
     @property
     def content(self) -> Content:
-        """The geometry, light or camera that the node holds, or None for a group."""
+        """The geometry, volume, light or camera that the node holds, or None for a group."""
         return self._table.contents[self._live_row]
 
     @property
     def light(self) -> Light | None:
         return self.content if isinstance(self.content, Light) else None
+
+    @property
+    def volume(self) -> Voxels | None:
+        """The node's Volume or SparseVolume."""
+        return self.content if isinstance(self.content, Voxels) else None
 
     @property
     def mesh(self) -> Geometry | None:

@@ -12,8 +12,9 @@ from renderer.scene.camera import Camera
 from renderer.scene.geometry import Geometry
 from renderer.scene.lights import Light
 from renderer.scene.material import Material
+from renderer.scene.volume import Voxels
 
-Content = Geometry | Light | Camera | None
+Content = Geometry | Voxels | Light | Camera | None
 Derived = TypeVar("Derived")
 NO_PARENT = -1
 _COLUMNS = ("matrices", "pivots", "parents", "visible", "ids", "serials")
@@ -202,6 +203,11 @@ class NodeTable:
             return found
 
         return self.of_structure("rows of geometries", compute)
+
+    def shown_volumes(self) -> list[tuple[int, Voxels]]:
+        """With their rows."""
+        contents: list[Any] = self.contents
+        return [(row, contents[row]) for row in self.rows_holding(Voxels) if self.world()[1][row]]
 
     def world(self) -> tuple[Array, Array]:
         """world_from_object for each row, and whether the row and all its ancestors are visible."""
