@@ -8,6 +8,7 @@ import argparse
 import io
 import json
 import random
+import resource
 import struct
 import sys
 import tempfile
@@ -32,32 +33,11 @@ with atheris.instrument_imports(include=["renderer.formats"]):
     from tools.benchmark.mesh_files import WRITERS, terrain
 
 FORMATS = ("obj", "mtl", "ply", "stl", "off", "glb", "3mf", "dae", "fbx")
-_LARGEST_SEED = 100_000
+_LARGEST_SEED, _MOST_BYTES = 100_000, 2**30
 _MODEL_PART = "3D/3dmodel.model"
 _USES_A_LIBRARY = b"mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
-_ODD_VALUES: tuple[object, ...] = (
-    0,
-    1,
-    2,
-    3,
-    4,
-    -1,
-    0.5,
-    255,
-    5120,
-    5123,
-    5126,
-    2**16,
-    2**31,
-    2**63,
-    1e38,
-    1e308,
-    "",
-    "VEC4",
-    [],
-    {},
-    None,
-)
+_ODD_NUMBERS = (0, 1, 2, 3, 4, -1, 0.5, 255, 5120, 5123, 5126, 2**16, 2**31, 2**63, 1e38, 1e308)
+_ODD_VALUES: tuple[object, ...] = (*_ODD_NUMBERS, "", "VEC4", [], {}, None)
 
 
 def _glb(document: Any, binary: bytes) -> bytes:
@@ -120,10 +100,17 @@ def _try(data: bytes, kind: str, folder: Path) -> None:
             package.writestr(_MODEL_PART, data)
         data = stream.getvalue()
     (folder / f"m.{kind}").write_bytes(data)
+    before = _peak_bytes()
     with suppress(rd.LoadError):
         scene = rd.load(folder / ("m.obj" if kind == "mtl" else f"m.{kind}"))
         for number, animation in enumerate(scene.animations[:2]):
             scene.at(animation.duration / 3, number)
+    if _peak_bytes() - before > _MOST_BYTES:
+        raise MemoryError("this input took more than 1 GiB")
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def main() -> None:
@@ -150,7 +137,7 @@ def main() -> None:
     limits = (
         f"-max_total_time={options.seconds}",
         "-timeout=2",
-        "-rss_limit_mb=2048",
+        "-rss_limit_mb=8192",  # atheris itself grows by up to 20 MB a second.
         f"-artifact_prefix={work}/{kind}-",
     )
     mutator = {"custom_mutator": _mutate_glb} if kind == "glb" else {}

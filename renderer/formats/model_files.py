@@ -1,7 +1,6 @@
 """The files that a model may read besides itself: buffers, material libraries and textures."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,15 +9,15 @@ from urllib.parse import unquote
 
 from renderer.errors import warn
 from renderer.formats.image_decoding import MOST_PIXELS, BombError, Undecoded, open_image
-from renderer.formats.names import printable
+from renderer.formats.names import folded, printable
 from renderer.maths.arrays import Array
 
 _SIDE_FOLDERS = ("textures", "materials")
+_USUAL_FOLDERS = ("images", "maps", "tex", "texture", "{}", "{}.fbm")
+"""Below the model's folder, where {} is its name. Any other may hold another model's file of the same name."""
 _FREE_PIXELS, _PIXELS_PER_BYTE = 2 * MOST_PIXELS, 256
 _MOST_WARNINGS = 50
 _LONGEST_PATH, _DEEPEST_TAIL = 4096, 4
-_LATIN_1 = {0xDC00 + byte: byte for byte in range(0xA0, 0x100)}
-"""From the marks that stand for bytes that are not UTF-8."""
 
 
 class FormatError(Exception):
@@ -91,6 +90,13 @@ class ModelFiles:
         for folder, parts in self._candidates(reference, start):
             self._on_missing(folder.joinpath(*parts))
         raise FormatError(f"{reference!r} {cause}")
+
+    def has(self, reference: str) -> bool:
+        try:
+            self.locate(reference)
+        except FormatError:
+            return False
+        return True
 
     def read(self, reference: str, beside: Path | None = None) -> bytes:
         return self._read_file(self.locate(reference, beside), reference)
@@ -182,12 +188,13 @@ class ModelFiles:
             # The folders at the end of another machine's path often came along with the model.
             names = [part for part in written.parts if part not in (written.anchor, "..")]
             yield from ((self.folder, names[-depth:]) for depth in range(2, min(len(names), _DEEPEST_TAIL) + 1))
+            yield from ((self.folder, [name.format(self.model.stem), written.name]) for name in _USUAL_FOLDERS)
 
     def _find(self, folder: Path, parts: Iterable[str]) -> Path | None:
         """`folder / parts`, taking for each part the entry that differs only in case or accent form if it must."""
         try:
             for part in parts:
-                folder /= part if (folder / part).exists() else self._listing(folder)[_folded(part)]
+                folder /= part if (folder / part).exists() else self._listing(folder)[folded(part)]
         except (OSError, KeyError):
             return None
         return folder
@@ -195,7 +202,7 @@ class ModelFiles:
     def _listing(self, folder: Path) -> dict[str, str]:
         if folder not in self._listings:
             names = sorted((entry.name for entry in folder.iterdir()), reverse=True)
-            self._listings[folder] = {_folded(name): name for name in names}
+            self._listings[folder] = {folded(name): name for name in names}
         return self._listings[folder]
 
 
@@ -232,7 +239,3 @@ def _decoding(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # On damaged data, Pillow's many decoders raise nearly every kind.
         raise FormatError(f"{name} cannot be decoded ({error})") from None
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name.translate(_LATIN_1)).casefold()

@@ -17,7 +17,7 @@ from renderer.formats.attributes import (
 from renderer.formats.elements import cut_polygons, scene_of
 from renderer.formats.model_files import FormatError, ModelFiles
 from renderer.formats.records import Field, Lists, even_rows, read_records
-from renderer.formats.streams import as_utf8, peek
+from renderer.formats.streams import as_utf8, peek, whole_lines
 from renderer.formats.text import NumberRows, number_rows, padded_rows
 from renderer.maths.arrays import Array, concatenated_ranges
 from renderer.scene.geometry import Points
@@ -26,7 +26,7 @@ from renderer.scene.graph import Scene
 # Counts may follow with no space between, as they do throughout ModelNet.
 _KEYWORD = re.compile(rb"(?:\s|#[^\r\n]*+)*+(?P<prefixes>[STCNstcn4]{0,6})(?i:OFF)(?P<binary>[ \t]+BINARY[^\n]*\n)?")
 _INTEGER, _FLOAT = np.dtype(">i4"), np.dtype(">f4")
-_NUMBER = np.dtype(np.float64)
+_TEXT_CORNERS = Field("corners", np.dtype(np.float64), np.dtype(np.float64))
 _LONGEST_OPENING_COMMENT = 2**18
 
 
@@ -75,7 +75,7 @@ def _body(stream: BinaryIO, files: ModelFiles) -> _Body:
         prefixes = prefixes.upper()  # Where the whole keyword is in lower case, "n" means normals.
     if keyword and keyword["binary"]:
         return _binary_body(np.frombuffer(stream.read(), np.uint8), prefixes)
-    return _text_body(number_rows(stream, opening), prefixes, files)
+    return _text_body(number_rows(whole_lines(stream), opening), prefixes, files)
 
 
 def _header(prefixes: bytes, numbers: Array) -> _Header:
@@ -133,6 +133,8 @@ def _text_body(rows: NumberRows, prefixes: bytes, files: ModelFiles) -> _Body:
         # Line ends only matter after a face, so vertices may be wrapped or share a line.
         first_face, starts = len(lines) - header.faces, np.arange(bounds[first], packed_end, header.width(4))
         vertices = values[bounds[first] : packed_end].reshape(-1, header.width(4))
+    elif flowing := _flowing_body(header, values[counts + 1 :]):
+        return flowing
     else:
         raise FormatError(
             f"the header promises {header.vertices} vertices and {header.faces} faces, but {present} lines follow it"
@@ -150,9 +152,28 @@ def _text_body(rows: NumberRows, prefixes: bytes, files: ModelFiles) -> _Body:
     )
 
 
+def _flowing_body(header: _Header, values: Array) -> _Body | None:
+    """Faces that have no colours may be wrapped or share a line too, if the numbers then come out even."""
+    vertices, rest = np.split(values, [header.vertices * header.width(4)])
+    try:
+        columns, end = read_records(rest.view(np.uint8), 0, header.faces, [_TEXT_CORNERS], "face")
+    except FormatError:
+        return None
+    if not header.faces or end != rest.nbytes:
+        return None
+    return _Body(
+        header,
+        vertices.reshape(-1, header.width(4)),
+        Lists(*columns["corners"]),
+        None,
+        "vertex {}".format,
+        "face {}".format,
+    )
+
+
 def _text_faces(values: Array, bounds: Array, lines: Array) -> tuple[Lists, Array | None]:
     """Each row's corners, and the colour that may follow them."""
-    if len(bounds) > 1 and (even := even_rows(values, bounds, [Field("corners", _NUMBER, _NUMBER)])):
+    if len(bounds) > 1 and (even := even_rows(values, bounds, [_TEXT_CORNERS])):
         return Lists(*even["corners"]), None
     written, room = values.take(bounds[:-1]), np.diff(bounds) - 1
     sizes = written.astype(np.int64)

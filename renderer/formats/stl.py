@@ -108,10 +108,10 @@ def _text_points(stream: BinaryIO, sizes: Growing, files: ModelFiles) -> Iterato
     """Every solid's points, in batches. How many each facet has goes to `sizes`."""
     batch, count, closed = Growing(np.float64), 0, 0
     for block in blocks(whole_lines(stream, allow_nul=True)):  # Some writers pad a solid's name with them.
-        vertices, ends = _words_outside_names(block, b"vertex", b"endloop")
+        vertices, ends = _vertices_and_ends(block)
         batch.extend(block.numbers(block.marks.take(np.add.outer(vertices, (1, 2, 3)).ravel(), mode="clip")))
         bounds = np.append(closed, count + np.searchsorted(vertices, ends))
-        sizes.extend(np.diff(bounds))
+        sizes.extend((lengths := np.diff(bounds))[lengths > 0])
         count, closed = count + len(vertices), bounds[-1]
         if len(batch) >= 9 * _FACETS_IN_A_BATCH:
             yield batch.finished().reshape(-1, 3)
@@ -126,15 +126,19 @@ def _text_points(stream: BinaryIO, sizes: Growing, files: ModelFiles) -> Iterato
         yield batch.finished().reshape(-1, 3)
 
 
-def _words_outside_names(block: Block, *words: bytes) -> list[Array]:
-    """Each word's places in `block.marks`, leaving out the lines that name a solid."""
-    initials = block.characters.take(block.marks) | 0x20
+def _vertices_and_ends(block: Block) -> list[Array]:
+    """The places in `block.marks` of "vertex", and of the words that close a facet, outside the names of solids."""
+    initials = block.characters.take(block.marks)
     found = []
-    for word in words:
-        places = np.flatnonzero(initials == word[0])
-        found.append(places[block.keys(block.marks.take(places)) == key_of(word)])
+    for words in ((b"vertex",), (b"endloop", b"endfacet", b"end")):
+        places = np.flatnonzero(initials | 0x20 == words[0][0])
+        keys = block.keys(block.marks.take(places))
+        found.append(places[np.logical_or.reduce([keys == key_of(word) for word in words])])
     rows = np.flatnonzero((block.counts > 1) & (block.counts < _WORDS_IN_A_FACET))  # A solid may be on one line.
     for row in rows[np.isin(block.keys(block.marks.take(block.firsts.take(rows))), _SOLID_KEYS)].tolist():
         first, stop = block.firsts[row], block.firsts[row] + block.counts[row]
         found = [places[(places < first) | (places >= stop)] for places in found]
+    following = initials.take(found[0] + 4, mode="clip")
+    if (is_number := (following >= ord("+")) & (following <= ord("9"))).any():
+        raise block.error(block.marks[found[0][is_number.argmax()] + 4], "is a fourth number for a vertex")
     return found

@@ -15,6 +15,11 @@ from renderer.maths.arrays import Array
 
 PIECE_BYTES = 1 << 18
 
+_COMMENT_OR_NAME = re.compile(rb"(?:#|(?<![^\r\n])(?:[go]|usemtl|newmtl) )[^\r\n]*")
+_MOST_PADDING = 255
+"""C programs write names with the NULs after them. A lost sector leaves more than this."""
+# Files that were joined keep their byte-order marks, and text from a web page has no-break spaces before its numbers.
+_UNSEEN_SPACE = re.compile(rb"\xef\xbb\xbf|\xc2\xa0(?=[-+.\d]++(?:[eE/][-+/\d]*+)?(?:\s|\xc2\xa0|\Z))")
 _CONTINUATION = re.compile(rb"\\[ \t]*+(?:\r\n?|\n)")
 # A comment does not continue: one that ends in a Windows folder would swallow the next statement.
 _CONTINUED_STATEMENT = re.compile(rb"(?<![^\r\n])(?:[^\r\n#]*%b)+[^\r\n]*" % _CONTINUATION.pattern)
@@ -40,9 +45,11 @@ def whole_lines(stream: BinaryIO, allow_nul: bool = False) -> Iterator[bytes]:
 
     def checked(*parts: bytes) -> bytes:
         text = b"".join(parts)
-        if not allow_nul and b"\0" in text:  # They would pass for spaces, and so split numbers in silence.
-            raise FormatError("it holds NUL bytes where text should be, so it is damaged or in another format")
-        return text
+        if not allow_nul and b"\0" in text:
+            text = _COMMENT_OR_NAME.sub(lambda line: line[0].replace(b"\0", b"", _MOST_PADDING), text)
+            if b"\0" in text:  # They would pass for spaces, and so split numbers in silence.
+                raise FormatError("it holds NUL bytes where text should be, so it is damaged or in another format")
+        return text if text.isascii() else _UNSEEN_SPACE.sub(b" ", text)
 
     unfinished: list[bytes] = []
     while piece := stream.read(PIECE_BYTES):

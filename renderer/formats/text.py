@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from renderer.formats.decimals import PADDING, SPACE, Scanner
 from renderer.formats.model_files import FormatError
-from renderer.formats.streams import Growing, whole_lines
+from renderer.formats.streams import Growing
 from renderer.maths.arrays import Array, concatenated_ranges
 
 LINE_END = re.compile(rb"\r\n?|\n")
@@ -16,8 +16,10 @@ LINE_END = re.compile(rb"\r\n?|\n")
 _NEWLINE = ord("\n")
 _WORD = re.compile(rb"[^\0- #]*")
 _WINDOWS_NAN = re.compile(rb"1\.#(?:IND|INF|QNAN|SNAN)\w*(?:[+-]\d+)?")
+_SURE_COMMENT = re.compile(rb"\s#+(?:\s|\Z)")
 # 3ds Max names its materials like "Material #25", and other tools put hex colours in names.
-_COMMENT_AFTER_NAME = re.compile(rb"\s#(?![0-9a-fA-F]+\b)")
+_LIKELY_COMMENT = re.compile(rb"\s#(?![0-9a-fA-F]+\b)")
+_COMMENT_AFTER_EXTENSION = re.compile(rb"""(\.[a-z]\w{1,3}["']?)(?:\s++#|#(?=[^.]*+\Z))""", re.IGNORECASE)
 
 
 def readable(text: bytes) -> str:
@@ -31,13 +33,24 @@ def quoted(text: bytes) -> str:
 
 def file_name(text: bytes) -> str:
     """Bytes that are not UTF-8 are kept, as the file system keeps them."""
-    return text.strip(b'"').decode(errors="surrogateescape")
+    if comment := _COMMENT_AFTER_EXTENSION.search(text):
+        text = text[: comment.end(1)]
+    return _unquoted(text).decode(errors="surrogateescape")
+
+
+def plain_name(text: bytes) -> bytes:
+    """An object's or a material's name, without quotes or what is probably a comment."""
+    return _unquoted(_LIKELY_COMMENT.split(text, 1)[0].strip())
+
+
+def _unquoted(text: bytes) -> bytes:
+    return text[1:-1] if text[:1] == text[-1:] == b"'" else text.strip(b'"')
 
 
 def split_statement(line: bytes) -> tuple[bytes, bytes]:
-    """A line's keyword in lower case, and the rest without its comment. The rest may be a name with spaces."""
+    """A line's keyword in lower case, and the rest. That may be a name, so only `# ` begins a comment."""
     keyword, rest, *_ = (*line.split(None, 1), b"", b"")
-    return keyword.lower(), _COMMENT_AFTER_NAME.split(rest, 1)[0].strip()
+    return keyword.lower(), _SURE_COMMENT.split(rest, 1)[0].strip()
 
 
 class Block(Scanner):
@@ -46,12 +59,12 @@ class Block(Scanner):
     def __init__(self, text: bytes, first_line: int) -> None:
         if b"\r" in text:
             text = _with_newlines(text)
-        has_comments = b"#" in text
-        if has_comments:
+        self.has_comments = b"#" in text
+        if self.has_comments:
             text = _WINDOWS_NAN.sub(b"nan", text)
-        self._text = b"".join((b"\n", text, PADDING))
-        characters = np.frombuffer(self._text, np.uint8)
-        super().__init__(_without_comments(characters) if has_comments else characters)
+        self.text = b"".join((b"\n", text, PADDING))
+        characters = np.frombuffer(self.text, np.uint8)
+        super().__init__(_without_comments(characters) if self.has_comments else characters)
         in_word = self.characters > SPACE
         is_mark = self.characters == _NEWLINE
         is_mark[1:] |= in_word[1:] > in_word[:-1]
@@ -71,7 +84,7 @@ class Block(Scanner):
 
     def statement(self, row: int) -> tuple[bytes, bytes]:
         start = self.marks[self.firsts[row]]
-        return split_statement(self._text[start : self._text.index(b"\n", start)])
+        return split_statement(self.text[start : self.text.index(b"\n", start)])
 
     def arguments(self, rows: Array) -> tuple[Array, Array]:
         """Where the words after these rows' keywords start, and how many each row has."""
@@ -91,12 +104,12 @@ class Block(Scanner):
         return values
 
     def word(self, start: int) -> bytes:
-        match = _WORD.match(self._text, start)
+        match = _WORD.match(self.text, start)
         return match[0] if match else b""
 
     def error(self, start: int, cause: str) -> FormatError:
         """What is wrong with the word at `start`."""
-        line = self.first_line + self._text.count(b"\n", 1, start)
+        line = self.first_line + self.text.count(b"\n", 1, start)
         word = self.word(start)
         return FormatError(f"line {line}: {quoted(word)} {cause}" if word else f"line {line} ends too soon")
 
@@ -116,11 +129,11 @@ class NumberRows(NamedTuple):
     lines: Array
 
 
-def number_rows(stream: BinaryIO, header: bytes) -> NumberRows:
-    """The rest of the stream, with lines numbered from the top of the `header` that came before."""
+def number_rows(pieces: Iterable[bytes], header: bytes) -> NumberRows:
+    """Pieces of whole lines, with lines numbered from the top of the `header` that came before."""
     values, bounds, lines = Growing(np.float64), Growing(np.int32), Growing(np.int32)
     bounds.extend(np.zeros(1))
-    for block in blocks(whole_lines(stream), len(LINE_END.findall(header)) + 1):
+    for block in blocks(pieces, len(LINE_END.findall(header)) + 1):
         bounds.extend(block.counts.cumsum() + len(values))
         values.extend(block.numbers(block.marks[block.characters.take(block.marks) != _NEWLINE]))
         lines.extend(block.lines)

@@ -72,6 +72,7 @@ def test_what_is_not_drawn_is_named(data, message):
         ("OFF\n3 1 0\n" + BODY[:-3], "line 6: a face lacks"),
         ("OFF\n3 1 0\n" + BODY.replace("1 2\n", "1 3\n"), "line 6: there is no vertex 3"),
         ("OFF\n3 1 0\n" + BODY.replace("2 0 0", "2 0"), "line 4: a vertex needs 3"),
+        ("OFF\n5 0 -1\n" + BODY, "promises 5 vertices"),
         ("nOFF\n5\n3 1 0\n" + BODY, "5 dimensions"),
         (BINARY[:-2], "cut off"),
     ],

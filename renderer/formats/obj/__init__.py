@@ -10,7 +10,7 @@ from renderer.formats.attributes import top_left_uvs, usable_colors, usable_norm
 from renderer.formats.elements import Elements, cut_polygons, run_bounds, scene_of
 from renderer.formats.model_files import ModelFiles
 from renderer.formats.obj.statements import ABSENT, Polygons, Statements, parse
-from renderer.formats.text import readable
+from renderer.formats.text import plain_name, readable
 from renderer.maths.arrays import Array, concatenated_ranges
 from renderer.maths.indexed import Indexed
 from renderer.scene.geometry import Attribute, Geometry
@@ -24,7 +24,7 @@ def read(stream: BinaryIO, files: ModelFiles) -> Scene:
     kinds = [(elements, lines) for elements, lines in _elements(statements, files) if len(lines)]
     materials, choices = _materials(statements, kinds, files)
     objects = [statements.names[b"o"].in_force(lines) for _, lines in kinds]
-    names = ["", *map(readable, statements.names[b"o"].names)]
+    names = ["", *(readable(plain_name(name)) for name in statements.names[b"o"].names)]
     is_split = len({int(owners[end]) for owners in objects for end in (0, -1)}) > 1
     found: list[tuple[int, Geometry]] = []
     for (elements, _), owners, chosen in zip(kinds, objects, choices, strict=True):

@@ -88,7 +88,13 @@ def read_libraries(references: list[bytes], files: ModelFiles) -> tuple[dict[byt
     """Every material by name, and whether all the libraries could be read. The first library with a name wins."""
     definitions: dict[bytes, Definition] = {}
     is_complete, seen = True, set[Path]()
-    for name in dict.fromkeys(name for written in dict.fromkeys(references) for name in _file_names(written, files)):
+    names = list({name: None for written in dict.fromkeys(references) for name in _file_names(written, files)})
+    # Renaming both files leaves the old name inside the model.
+    if not any(files.has(name) for name in names) and files.has(namesake := f"{files.model.stem}.mtl"):
+        if names:
+            files.warn(f"the material library {names[0]!r} was not found, so {namesake!r} is read in its place")
+        names = [namesake]
+    for name in names:
         try:
             if (path := files.locate(name)) not in seen:  # However its name is spelt.
                 seen.add(path)
@@ -102,11 +108,10 @@ def read_libraries(references: list[bytes], files: ModelFiles) -> tuple[dict[byt
 
 def _file_names(written: bytes, files: ModelFiles) -> list[str]:
     """A space is part of one name if there is such a file, and otherwise parts names that end in ".mtl"."""
-    try:
-        files.locate(file_name(written))
-    except FormatError:
-        return [file_name(name.strip()) for name in re.split(rb'(?i)(?:(?<=\.mtl)|(?<=\.mtl"))\s+', written) if name]
-    return [file_name(written)]
+    if files.has(file_name(written)):
+        return [file_name(written)]
+    names = re.split(rb'(?i)(?:(?<=\.mtl)|(?<=\.mtl"))\s++(?!#)', written)
+    return [file_name(name.strip()) for name in names if name]
 
 
 def _definitions(name: str, path: Path, files: ModelFiles) -> Iterator[Definition]:
@@ -120,5 +125,5 @@ def _definitions(name: str, path: Path, files: ModelFiles) -> Iterator[Definitio
         if keyword == b"newmtl":
             statements = {}
             yield Definition(rest, path, text.startswith(b"# Blender"), files, statements)
-        else:
+        elif rest:
             statements[keyword] = rest

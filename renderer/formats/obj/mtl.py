@@ -9,8 +9,9 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from renderer.formats.model_files import ModelFiles
+from renderer.formats.names import folded
 from renderer.formats.obj.library import Definition, Map, read_libraries
-from renderer.formats.text import quoted, readable
+from renderer.formats.text import plain_name, quoted, readable
 from renderer.maths.arrays import Array, read_only
 from renderer.scene.material import Material, default_material
 
@@ -36,19 +37,23 @@ def load_materials(
 ) -> dict[bytes | None, Material]:
     """`wanted` says for each name in use whether its faces have texture points. None stands for no `usemtl` at all."""
     definitions, is_complete = read_libraries(libraries, files)
-    folded: dict[bytes | None, Definition] = {name.lower(): found for name, found in definitions.items()}
+    alike: dict[str | None, Definition] = {_loosely(name): found for name, found in definitions.items()}
     if len(definitions) == 1:  # Scanners name a library with one material, and never say `usemtl`.
-        folded[None] = next(iter(definitions.values()))
+        alike[None] = next(iter(definitions.values()))
     chosen: dict[bytes | None, Definition] = {
         name: found
         for name in wanted
-        if (found := folded.get(None) if name is None else definitions.get(name) or folded.get(name.lower()))
+        if (found := alike.get(None) if name is None else definitions.get(name) or alike.get(_loosely(name)))
     }
     missing = [name for name in wanted if name and name not in chosen and name not in _NO_MATERIAL]
     if missing and is_complete:
         others = f" or {len(missing) - 1} more" if len(missing) > 1 else ""
         files.warn(f"no material library defines {quoted(missing[0])}{others}, so those surfaces are drawn plain")
     return convert_materials(chosen, wanted, wanted if has_vertex_colors else (), files)
+
+
+def _loosely(name: bytes) -> str:
+    return " ".join(folded(plain_name(name).decode(errors="surrogateescape")).split())
 
 
 def convert_materials(
@@ -107,7 +112,7 @@ def _material(definition: Definition, maps: _Loaded, has_vertex_colors: bool) ->
         _fraction(definition.number(b"pm") or 0.0),
         _roughness(definition),
         _opacity(definition),
-        name=readable(definition.name),
+        name=readable(plain_name(definition.name)),
     )
     if "color" in maps or "opacity" in maps:
         material.base_color_texture = (maps.get("color") or maps["opacity"])[0].texture(
@@ -182,10 +187,12 @@ def _opacity(definition: Definition) -> float:
 def _color_pixels(maps: _Loaded, files: ModelFiles) -> Array:
     """The colour map, with the opacity map as its alpha."""
     color = maps["color"][1] if "color" in maps else None
+    planes = [None if color is None else _Plane(color, channel) for channel in range(3)]
     if "opacity" not in maps or maps["opacity"][1] is color:
         assert color is not None
-        return color
-    planes = [None if color is None else _Plane(color, channel) for channel in range(3)]
+        # Many a TGA and BMP has a fourth channel that was never filled in. A blank image is meant to be unseen.
+        is_unset = color[0, 0, 3] == 0 and not color[..., 3].any() and (color != color[0, 0]).any()
+        return _packed([*planes, None], files) if is_unset else color
     return _packed([*planes, _Plane.of(*maps["opacity"], default=None)], files)
 
 

@@ -1,5 +1,6 @@
 """An OBJ file's statements, gathered by kind into arrays. Only those that hold names are read one by one."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
@@ -21,6 +22,8 @@ _WIDTHS = {b"v": 3, b"vt": 2, b"vn": 3}
 _ELEMENTS = (b"f", b"l", b"p")
 _NAMES = (b"o", b"usemtl", b"mtllib")
 _WITHOUT_EFFECT = b"g s mg lod bevel c_interp d_interp shadow_obj trace_obj ctech stech"
+_FACE, _GAP = re.compile(rb"(?<![^\r\n])[ \t]*+[fF][ \t][^\r\n#]*"), re.compile(rb"/ ")
+_POLYPAINT = re.compile(rb"\n#MRGB ((?:[0-9a-fA-F]{8})++)")
 _KNOWN_KEYS = np.array([key_of(word) for word in (*_VECTORS, *_ELEMENTS, *_NAMES, *_WITHOUT_EFFECT.split())], np.uint64)
 
 
@@ -49,7 +52,7 @@ class Statements:
     positions: Array
     position_lines: Array
     colors: Array | None
-    """(N, 4), with NaN for what is not given."""
+    """(N, 4) with NaN for what is not given, or (N, 3) bytes."""
     uvs: Array
     normals: Array
     elements: dict[bytes, Polygons]
@@ -58,13 +61,22 @@ class Statements:
 
 def parse(stream: BinaryIO, files: ModelFiles) -> Statements:
     gatherer = _Gatherer()
-    for block in blocks(continued_lines(whole_lines(as_utf8(stream)))):
+    for block in blocks(map(_with_closed_corners, continued_lines(whole_lines(as_utf8(stream))))):
         gatherer.add(block)
     statements = gatherer.finish(files)
     faces = statements.elements.get(b"f")
     if faces and faces.sizes[-1] < 3 and faces.lines[-1] == gatherer.last_line:
         raise FormatError(f"line {faces.lines[-1]}: it ends within a face, so it is cut off")
     return statements
+
+
+def _with_closed_corners(text: bytes) -> bytes:
+    """Columns of fixed width put spaces inside a corner: `f  1/  2`. In `f 1/ 2/ 3/` they part the corners."""
+
+    def closed(face: re.Match[bytes]) -> bytes:
+        return face[0] if face[0].rstrip().endswith(b"/") else re.sub(rb"/ +", b"/", face[0])
+
+    return _FACE.sub(closed, text) if b"/" in text and _GAP.search(text) else text
 
 
 class _GrowingPolygons:
@@ -90,6 +102,15 @@ class _GrowingPolygons:
         return column
 
 
+def _whole_numbers(block: Block, starts: Array) -> tuple[Array, Array]:
+    """The indices at `starts`, and where they end. Scripts that hold faces as floats write 1.0 or 1.0e+00."""
+    values, ends, _ = block.integers(starts)
+    if (block.characters.take(ends) == ord(".")).any():
+        values, ends, _ = block.reals(starts)
+        ends = np.where(values % 1 == 0, ends, starts)
+    return values, ends
+
+
 class _Gatherer:
     def __init__(self) -> None:
         self.last_line = 0
@@ -97,6 +118,8 @@ class _Gatherer:
         self._vectors = {keyword: Growing(np.float64 if keyword == b"v" else np.float32) for keyword in _VECTORS}
         self._position_lines = Growing(np.int32)
         self._colors: list[tuple[int, Array]] = []
+        self._polypaint = bytearray()
+        """ZBrush's vertex colours, which it hides in comments: a mask, red, green and blue."""
         self._polygons: dict[bytes, _GrowingPolygons] = defaultdict(_GrowingPolygons)
         self._names = {keyword: Names([], []) for keyword in _NAMES}
         self._unknown: dict[bytes, int] = {}
@@ -118,6 +141,8 @@ class _Gatherer:
             unknown = np.flatnonzero(~np.isin(keywords, _KNOWN_KEYS))
             for row in np.sort(unknown[np.unique(keywords[unknown], return_index=True)[1]])[:5].tolist():
                 self._unknown.setdefault(block.statement(row)[0], block.lines[row])
+        if block.has_comments:
+            self._polypaint += bytes.fromhex(b"".join(_POLYPAINT.findall(block.text)).decode())
         self.last_line = block.next_line
 
     def finish(self, files: ModelFiles) -> Statements:
@@ -127,10 +152,14 @@ class _Gatherer:
         positions, uvs, normals = (self._vectors[word].finished().reshape(-1, _WIDTHS[word]) for word in _VECTORS)
         lines = self._position_lines.finished()
         checked_positions(positions, lambda row: f"line {lines[row]}")
-        colors = np.full((len(positions), 4), np.nan, np.float32) if self._colors else None
+        colors: Array | None = np.full((len(positions), 4), np.nan, np.float32) if self._colors else None
         for start, rows in self._colors:
             assert colors is not None
             colors[start : start + len(rows)] = rows
+        if self._polypaint and len(self._polypaint) == 4 * len(positions):
+            colors = np.frombuffer(self._polypaint, np.uint8).reshape(-1, 4)[:, 1:]
+        elif self._polypaint:
+            files.warn(f"its {len(self._polypaint) // 4} #MRGB colours are not one for each vertex, and are not drawn")
         elements = {
             word: self._checked(self._polygons[word].finished(), files) for word in _ELEMENTS if word in self._polygons
         }
@@ -167,12 +196,14 @@ class _Gatherer:
                 cursors = cursors + has_slash
                 if (block.characters.take(cursors) == ord("/")).all():
                     continue
-            written, cursors, _ = block.integers(cursors)
+            written, cursors = _whole_numbers(block, cursors)
             if written.min(initial=1) < 0:
                 so_far = self._counts[keyword] + np.searchsorted(rows_of[keyword], rows)
                 is_relative = written < 0
                 written = written + is_relative * np.repeat(so_far + 1, sizes)
-                if (is_wrong := is_relative & (written < 1)).any():
+                # -1, where there is nothing to count back to, is some exporters' way to say "none".
+                least = 1 if column == 0 or so_far.any() else 0
+                if (is_wrong := is_relative & (written < least)).any():
                     raise block.error(starts[is_wrong.argmax()], f"counts back past the first {noun}")
             if column == 0 and written.min(initial=1) == 0:
                 raise block.error(starts[written.argmin()], "is not a vertex's number, which counts from 1")

@@ -28,10 +28,16 @@ from renderer.scene.texture import Texture
 
 _NORMALS = ("nx ny nz", "normal_x normal_y normal_z")
 _UVS = ("s t", "u v", "texture_u texture_v", "texture_s texture_t", "tu tv")
-_COLORS = ("red green blue alpha", "r g b a", "diffuse_red diffuse_green diffuse_blue diffuse_alpha")
+_COLORS = (
+    "red green blue alpha",
+    "r g b a",
+    "diffuse_red diffuse_green diffuse_blue diffuse_alpha",
+    "ambient_red ambient_green ambient_blue ambient_alpha",
+)
 _CORNERS = ("vertex_indices", "vertex_index")
 _EDGE_ENDS = ("vertex1 vertex2", "vertex_1 vertex_2", "v1 v2")
 _KNOWN_ELEMENTS = ("vertex", "face", "tristrips", "edge", "material", "camera")
+_OTHER_NAMES = {"vertices": "vertex", "faces": "face", "polygon": "face", "triangle": "face", "edges": "edge"}
 _CONSTANT_HARMONIC = 0.28209479
 
 
@@ -40,8 +46,8 @@ def read(stream: BinaryIO, files: ModelFiles) -> Scene:
     found, texture_names = read_tables(stream, files)
     tables: dict[str, Table] = {}
     for table in found:
-        if table.name in _KNOWN_ELEMENTS and table.name not in tables:
-            tables[table.name] = table
+        if (name := _OTHER_NAMES.get(table.name, table.name)) in _KNOWN_ELEMENTS and name not in tables:
+            tables[name] = table
         else:
             files.warn(f"its element {table.name[:60]!r}, of {table.rows} records, is not drawn")
     return scene_of(_geometries(tables, texture_names, files) if "vertex" in tables else [])

@@ -8,14 +8,16 @@ import numpy as np
 
 from renderer.formats.model_files import FormatError, ModelFiles
 from renderer.formats.records import Columns, Field, even_rows, read_alike_records, read_records, read_records_at
-from renderer.formats.streams import as_utf8, peek
+from renderer.formats.streams import as_utf8, peek, whole_lines
 from renderer.formats.text import NumberRows, file_name, number_rows, quoted, readable
 from renderer.maths.arrays import Array
 
-_MAGIC = re.compile(rb"\s*ply\b", re.IGNORECASE)
-_HEADER_END = re.compile(rb"[\r\n][ \t]*+end_header[ \t]*+(?:\r\n?|\n|\Z)", re.IGNORECASE)
+_MAGIC = re.compile(rb"(?:\s|(?:#|comment\b)[^\r\n]*+)*+ply\b", re.IGNORECASE)
+_HEADER_END = re.compile(rb"[\r\n][ \t]*+end_header[ \t]*+(?:#[ -~]*+)?(?:\r\n?|\n|\Z)", re.IGNORECASE)
 _DECLARING = re.compile(rb"(?:format|element|property)\b")
 _TEXTURE_COMMENT = re.compile(rb"\s*(?:comment|obj_info)\s+TextureFile:?\s+(\S.*)", re.IGNORECASE)
+_BODY_COMMENT = re.compile(rb"\b(?:comment|obj_info)\b[^\r\n]*|\{[^{}\r\n]*+\}", re.IGNORECASE)
+_C_SPELLING = re.compile(rb"(?<=\bu)nsigned\s+|(?<=\d)_t\b")
 _ByteOrder: TypeAlias = Literal["=", "<", ">"]
 _BYTE_ORDERS: dict[bytes, _ByteOrder] = {b"ascii": "=", b"binary_little_endian": "<", b"binary_big_endian": ">"}
 _TYPES = {
@@ -61,21 +63,28 @@ def read_tables(stream: BinaryIO, files: ModelFiles) -> tuple[list[Table], list[
         raise FormatError("it does not begin with 'ply'")
     if (end := _HEADER_END.search(data)) is None:
         raise FormatError("the header has no 'end_header', so it is cut off or longer than 1 MiB")
-    stream.seek(end.end(), io.SEEK_CUR)
-    lines = data[: end.start()].splitlines()
+    # After lines that end in a carriage return alone, a newline is the first byte of the data.
+    header = data[: end.end() - (data.find(b"\n") == end.end() - 1 and end[0].endswith(b"\r\n"))]
+    stream.seek(len(header), io.SEEK_CUR)
+    lines = header.splitlines()
     byte_order, declared = _parse_header(lines)
     if byte_order == "=":
-        tables = _text_tables(number_rows(stream, data[: end.end()]), declared, files)
+        tables = _text_tables(number_rows(map(_without_comments, whole_lines(stream)), header), declared, files)
     else:
         tables = _binary_tables(stream, declared)
     return tables, [file_name(match[1].strip()) for line in lines if (match := _TEXTURE_COMMENT.match(line))]
+
+
+def _without_comments(text: bytes) -> bytes:
+    """Those that do not begin with `#`. The format's own description puts remarks in braces."""
+    return _BODY_COMMENT.sub(b"", text) if any(mark in text for mark in (b"o", b"O", b"{")) else text
 
 
 def _parse_header(lines: list[bytes]) -> tuple[_ByteOrder, list[_Declaration]]:
     """Lines with other keywords are comments. Old versions of Blender write one with no keyword at all."""
     byte_order, declared = None, list[_Declaration]()
     for number, line in enumerate(lines, 1):
-        match line.lower().split():
+        match _C_SPELLING.sub(b"", line.lower()).split():
             case [b"format", name, *_] if name in _BYTE_ORDERS:
                 byte_order = _BYTE_ORDERS[name]
             case [b"element", name, count, *_] if count.isdigit() and len(count) < 19:

@@ -1,6 +1,7 @@
 """3MF, with its materials and production extensions.
 
-`package` unzips the parts, `model` parses each, and `meshes` makes their objects' geometry. Here they are placed.
+`package` unzips the parts, `model` and `runs` parse each, and `meshes` makes their objects' geometry. Here they
+are placed.
 """
 
 from typing import BinaryIO

@@ -10,6 +10,7 @@ from renderer.formats.markup import local_name, parse_xml
 from renderer.formats.model_files import FormatError, ModelFiles
 from renderer.formats.streams import Growing
 from renderer.formats.threemf.package import Package, part_name
+from renderer.formats.threemf.runs import Runs
 from renderer.maths.arrays import Array
 
 NONE = -1
@@ -67,13 +68,14 @@ class Model:
         self._part, self._files = part, files
         # What stands outside any object or group goes to these, and is never used.
         self._object, self._group = Object("", NONE, NONE), Group(None)
+        self._runs = Runs()
         self._coordinates: list[str] = []
         self._corners: list[str] = []
         self._properties: list[str | int] = []
         parse_xml(self._pieces(package), self._dispatcher())
 
     def _pieces(self, package: Package) -> Iterator[bytes]:
-        for piece in package.pieces(self._part):
+        for piece in self._runs.taken_from(package.pieces(self._part)):
             yield piece
             self._store_numbers()
         yield b""
@@ -91,12 +93,16 @@ class Model:
         del self._coordinates[:], self._corners[:], self._properties[:]
 
     def _dispatcher(self) -> Callable[[str, _Attributes], None]:
-        """This runs once for each vertex and triangle, so those two come first and use only local names."""
+        """This may run for each vertex and triangle, so those two come first and use only local names."""
         coordinates, corners, vertex, triangle = self._coordinates, self._corners, "", ""
 
         def on_start(name: str, given: _Attributes) -> None:
             nonlocal vertex, triangle
-            if name == triangle:
+            if "run" in given and name in (vertex, triangle):
+                self._store_numbers()
+                into = self._object.positions if name == vertex else self._object.corners
+                into.extend(self._runs.numbers.pop(given["run"]))
+            elif name == triangle:
                 if len(given) > 3:
                     self._add_properties(given)
                 corners.extend((given["v1"], given["v2"], given["v3"]))
