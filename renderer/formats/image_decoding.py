@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 # Not all that Pillow knows: it can hand a file to Ghostscript, which a model must never be able to start.
-_RARER_FORMATS = "BMP GIF PPM WEBP AVIF TIFF DDS JPEG2000 PSD SGI PCX QOI SUN TGA"
+_RARER_FORMATS = "BMP DIB GIF PPM WEBP AVIF TIFF DDS JPEG2000 PSD SGI PCX QOI SUN TGA"
 _MOST_SIDE = 16384
 MOST_PIXELS = _MOST_SIDE**2
 _raising_the_limit = threading.Lock()
@@ -51,18 +51,19 @@ def _too_large() -> BombError:
 
 
 def _pillow_image(data: bytes | memoryview) -> "Image | None":
-    """`Image.open` refuses 16k textures by a process-wide limit. PNG and JPEG go round it; others raise it briefly."""
+    """Pillow refuses 16k textures by a process-wide limit, which is raised while the header is read."""
     from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
     stream = io.BytesIO(data)
-    if data[:4] == b"\x89PNG":
-        return PngImagePlugin.PngImageFile(stream)
-    if data[:3] == b"\xff\xd8\xff":
-        return JpegImagePlugin.JpegImageFile(stream)
-    Image.init()
     with _raising_the_limit:
         limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MOST_PIXELS
         try:
+            # The usual two are spared the import of every other plug-in.
+            if data[:4] == b"\x89PNG":
+                return PngImagePlugin.PngImageFile(stream)
+            if data[:3] == b"\xff\xd8\xff":
+                return JpegImagePlugin.JpegImageFile(stream)
+            Image.init()
             return Image.open(stream, formats=[name for name in _RARER_FORMATS.split() if name in Image.OPEN])
         except UnidentifiedImageError:
             return None

@@ -46,7 +46,10 @@ def checked_positions(value: ArrayLike, count: int | None) -> Array:
 def checked_values(name: str, label: str, value: ArrayLike) -> Array:
     if name != "colors":
         width = {"normals": 3, "tangents": 4}.get(name, 2)
-        return kept(numeric_array(value, label, (None, width)), np.float32, value)
+        values = numeric_array(value, label, (None, width))
+        if values.itemsize > 4 and np.abs(values).max(initial=0) > np.finfo(np.float32).max:
+            raise InputError(f"{label} holds a number that is too large for float32")
+        return kept(values, np.float32, value)
     if holds_text(value):
         value = [parse_color(color, label) for color in value]  # type: ignore[union-attr]
     colors = channel_array(value, label)

@@ -52,7 +52,7 @@ class Texture:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pixels", rgba_pixels(self.pixels, "a texture"))
-        wrap = (self.wrap, self.wrap) if isinstance(self.wrap, str) else self.wrap
+        wrap = self.wrap if isinstance(self.wrap, tuple | list) else (self.wrap, self.wrap)
         if len(wrap) != 2:
             raise InputError(f"wrap must be one mode, or one each for u and v, not {wrap!r}")
         object.__setattr__(self, "wrap", tuple(one_of(mode, "wrap", get_args(Wrap)) for mode in wrap))

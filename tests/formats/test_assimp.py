@@ -254,6 +254,8 @@ BAD_FILES = {
     "nothing shown": ("m.dae", collada(nodes="<node/>"), "no geometry"),
     "entity": ("m.dae", '<!DOCTYPE a [<!ENTITY b SYSTEM "other.txt">]><COLLADA/>', "entities"),
     "other xml": ("m.dae", "<irr_scene/>", "COLLADA element"),
+    "fbx cycle": ("m.fbx", binary_fbx(OBJECTS, (*CONNECTIONS, ("C", ["OO", 2, 2]))), "'part' is in a cycle"),
+    "nan transform": ("m.dae", collada(nodes=f'<node id="a"><scale>nan 1 1</scale>{SHOWN}</node>'), "'a' holds NaN"),
     "cut fbx": ("m.fbx", FBX[:400], "cut off"),
     "cut text fbx": ("m.fbx", text_fbx(OBJECTS, CONNECTIONS)[:-20], "cut off"),
     "old fbx": ("m.fbx", "FBXHeaderExtension: {\n FBXVersion: 6100\n}", r"FBX 6\.1"),

@@ -100,11 +100,11 @@ def test_a_colour_key_is_transparent(mode):
 
 
 @pytest.mark.parametrize("options", [{}, {"compression": "tiff_lzw"}])
-@pytest.mark.parametrize("format_name", ["TIFF", "TGA", "WEBP", "BMP"])
+@pytest.mark.parametrize("format_name", ["TIFF", "TGA", "WEBP", "BMP", "PNG", "JPEG"])
 def test_pillows_own_limit_does_not_apply(format_name, options, monkeypatch):
     data = saved(Image.new("RGB", (9, 8), "blue"), format_name, lossless=True, **options)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 4)
-    assert np.array_equal(decode_image(data, "it"), np.full((8, 9, 4), (0, 0, 255, 255)))
+    assert np.abs(decode_image(data, "it") - np.full((8, 9, 4), (0, 0, 255, 255))).max() <= (format_name == "JPEG")
     assert Image.MAX_IMAGE_PIXELS == 4
 
 

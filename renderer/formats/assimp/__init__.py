@@ -83,6 +83,8 @@ def _scene(found: dict[str, Any], pieces: list[Elements], materials: list[Materi
     names, parents, matrices, held = map(list, zip(*found["nodes"], strict=True))
     # The root's matrix is Assimp's own, and would turn the model to Y up and scale it to metres.
     up, matrices[0] = matrices[0][1][:3], np.eye(4)
+    if not (is_finite := np.isfinite(matrices).all(axis=(1, 2))).all():
+        raise FormatError(f"the transform of the node {names[is_finite.argmin()]!r} holds NaN or infinity")
     made: dict[tuple[int, ...], Geometry] = {}
     for numbers in filter(None, dict.fromkeys(held)):
         choices = np.repeat(numbers, [len(pieces[number].corners) for number in numbers])

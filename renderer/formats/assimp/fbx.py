@@ -2,10 +2,11 @@
 
 import binascii
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from renderer.formats.assemblies import check_expansion
 from renderer.formats.assimp.fbx_records import is_binary, records
 from renderer.formats.assimp.survey import Additions, Survey, warn_of_unread
 from renderer.formats.model_files import ModelFiles
@@ -76,8 +77,19 @@ def survey(data: bytes, files: ModelFiles) -> Survey:
     warn_of_unread(unread, files)
     if "lines" in unread:  # The binding would refuse the whole file, but Assimp passes over an unknown class.
         found.data = _LINE_CLASS.sub(rb"\1None", data)
+    links = [link for link in links if link[0] in objects and link[1] in objects]
+    _check_tree(objects, links)
     found.additions = _additions(objects, links)
     return found
+
+
+def _check_tree(objects: dict[bytes, _Object], links: list[list[bytes]]) -> None:
+    """Assimp would follow a cycle until its memory ran out."""
+    children = defaultdict(list)
+    for child, parent, *slot in links:
+        if not slot and objects[child].kind == objects[parent].kind == b"Model":
+            children[parent].append(child)
+    check_expansion(children, lambda key: f"the node {objects[key].name!r}")
 
 
 def _additions(objects: dict[bytes, _Object], links: list[list[bytes]]) -> dict[str, Additions]:
@@ -85,11 +97,7 @@ def _additions(objects: dict[bytes, _Object], links: list[list[bytes]]) -> dict[
     additions = {each.name: each.additions for each in objects.values() if each.kind == b"Material"}
     # Assimp tells namesakes apart by nothing, so none of them is given what may be another's.
     additions |= {name: Additions() for name, count in uses.items() if count > 1}
-    joined = [
-        (objects[child], objects[parent], b"".join(slot))
-        for child, parent, *slot in links
-        if child in objects and parent in objects
-    ]
+    joined = [(objects[child], objects[parent], b"".join(slot)) for child, parent, *slot in links]
     for texture, layers, _ in joined:
         if layers.kind == b"LayeredTexture":
             layers.file = layers.file or texture.file

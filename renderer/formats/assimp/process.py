@@ -46,5 +46,6 @@ def imported(data: bytes, extension: str) -> dict[str, Any]:
             raise FormatError(
                 "it holds lines or points, which assimp-py cannot pass on; export it without them, or as glTF"
             )
-        raise FormatError(f"Assimp cannot read it: {cause[:300]!r}")
+        cause = cause.removeprefix(f"Assimp error loading {model.name!r}: ")
+        raise FormatError(f"Assimp cannot read it: {cause[:300]!r}" if cause else "Assimp finds its geometry damaged")
     return found
