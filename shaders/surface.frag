@@ -1,5 +1,12 @@
 // The one fragment path: every pass over surfaces decides here what is covered, and writes what it asks for.
 
+#if defined(SOFTWARE) && SAMPLES > 1 && defined(GL_ARB_shader_stencil_export)
+// When it multisamples, llvmpipe skips the empty half of a 4x4 block only if depth is tested after the shader.
+// Writing a stencil value asks for that, and does nothing else, as no target has a stencil buffer.
+#extension GL_ARB_shader_stencil_export : require
+#define LATE_DEPTH_TEST
+#endif
+
 #include "lib/channels.glsl"
 #include "lib/color.glsl"
 #include "lib/lighting.glsl"
@@ -32,6 +39,9 @@ int node_id() {
 
 void cover_samples(Surface surface, float depth) {
     float z = gl_FragCoord.z;
+#ifdef LATE_DEPTH_TEST
+    gl_FragStencilRefARB = 0;
+#endif
 #ifdef WRITE_DEPTH
 #if SAMPLES > 1
     depth = v_sample_depth.x / v_sample_depth.y;

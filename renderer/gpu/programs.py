@@ -19,10 +19,8 @@ class Program:
     def __init__(
         self, context: Context, vertex: str, fragment: str, defines: Defines, slots: Mapping[str, int]
     ) -> None:
-        sources = {
-            "vertex_shader": assemble(vertex, dict(defines)),
-            "fragment_shader": assemble(fragment, dict(defines)),
-        }
+        named = dict(defines) | ({"SOFTWARE": 1} if context.is_software else {})
+        sources = {"vertex_shader": assemble(vertex, named), "fragment_shader": assemble(fragment, named)}
         try:
             self._program = context.mgl.program(**{stage: source.text for stage, source in sources.items()})
         except moderngl.Error as error:
