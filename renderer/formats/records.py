@@ -69,10 +69,11 @@ def _gathered(stream: BinaryIO, count: int, stride: int, fields: Sequence[Field]
     has_lists = any(field.length_dtype is not None for field in fields)
     step = -(-PIECE_BYTES // stride) if has_lists else count
     whole: dict[str, Array] = {}
+    buffer = np.empty(min(step, count) * stride, np.uint8)
     for first in range(0, count, step):
         rows = min(step, count - first)
-        data = np.frombuffer(stream.read(rows * stride), np.uint8)
-        piece = _strided_views(data, 0, rows, stride, fields) if len(data) == rows * stride else None
+        is_read = stream.readinto(buffer[: rows * stride]) == rows * stride  # type: ignore[attr-defined]
+        piece = _strided_views(buffer, 0, rows, stride, fields) if is_read else None
         if piece is None or rows == count:
             return None if piece is None else _as_columns(piece)
         whole = whole or {name: np.empty((count, *view.shape[1:]), view.dtype) for name, view in piece.items()}
