@@ -74,10 +74,38 @@ def test_each_pixels_point_is_on_its_triangle_and_projects_back_to_it(lens):
     assert_array_equal(frame.triangle < 0, ~covered)
 
 
-@pytest.mark.parametrize("lens", LENSES.values(), ids=LENSES)
-def test_an_outline_is_within_a_twentieth_of_a_pixel_of_opencvs(lens):
+def shattered(corners, steps=160):
+    """The triangle, in pieces well under a pixel across."""
+    rows, columns = np.indices((steps + 1, steps + 1)).reshape(2, -1)
+    weights = np.column_stack([steps - rows - columns, rows, columns]) / steps
+    ups, downs = (np.flatnonzero(rows + columns < steps - spare)[:, None] for spare in (0, 1))
+    faces = np.vstack([ups + (0, steps + 1, 1), downs + (1, steps + 1, steps + 2)])  # noqa: RUF005
+    return rd.Mesh(weights @ corners, faces, material=unlit("red"))
+
+
+def cut_out(corners):
+    """The triangle, as the part of a longer one that passes an alpha test."""
+    longer, alphas = corners[0] + 2 * (corners - corners[0]), (1, 0, 0)
+    colors = np.column_stack([np.ones((3, 3)), alphas])
+    return rd.Mesh(longer, [(0, 1, 2)], colors=colors, material=unlit("red", alpha_mode="mask", alpha_cutoff=0.5))
+
+
+def whole(corners):
+    return rd.Mesh(corners, [(0, 1, 2)], material=unlit("red"))
+
+
+@pytest.mark.parametrize(
+    ("lens", "make"),
+    [
+        *(pytest.param(lens, whole, id=name) for name, lens in LENSES.items()),
+        pytest.param(LENSES["barrel"], shattered, id="shattered"),
+        pytest.param(LENSES["barrel"], cut_out, id="cut out"),
+        pytest.param(LENSES["wide fisheye"], cut_out, id="cut out and wide"),
+    ],
+)
+def test_an_outline_is_within_a_twentieth_of_a_pixel_of_opencvs(lens, make):
     corners = np.array([(-1.7, -0.9, 0.2), (2.6, -0.4, -0.6), (0.1, 1.3, -0.9)])
-    scene = scene_of(rd.Mesh(corners, [(0, 1, 2)], material=unlit("red")))
+    scene = scene_of(make(corners))
     frame = rd.render(scene, camera_of(lens), outputs=("instance", "color"), samples=1)
     share = np.linspace(0, 1, 200)[:, None]
     outline = opencv_pixels(lens, np.vstack([corners[k - 1] * (1 - share) + corners[k] * share for k in range(3)]))
@@ -105,6 +133,14 @@ def test_a_photo_is_untouched_where_nothing_covers_it(lens):
     assert_array_equal(over[alone[..., 3] == 0, :3], photo[alone[..., 3] == 0])
     assert_array_equal(over[alone[..., 3] == 255], alone[alone[..., 3] == 255])
     assert (over[..., 3] == 255).all()
+
+
+def test_a_lens_cuts_exactly_at_a_clip_plane():
+    camera, plane, wall = camera_of(LENSES["barrel"]), np.array([1, 0.4, 0, 0.2]), scene_of(card())
+    uncut = rd.render(wall, camera, outputs=("instance", "position"))
+    cut = rd.render(wall, camera, outputs="instance", clip_planes=[plane]).instance
+    assert 0.3 < cut.mean() < 0.7
+    assert_array_equal(cut, uncut.instance * (uncut.position @ plane[:3] + plane[3] > 0))
 
 
 def test_a_fisheye_sees_to_ninety_degrees_and_clips_at_its_own_planes():
