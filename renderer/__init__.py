@@ -18,6 +18,8 @@ from renderer.maths.transforms import rotation, scaling, translation
 from renderer.pipeline.renderer import Renderer
 from renderer.scene.animation import Animation, Channel
 from renderer.scene.camera import Camera
+from renderer.scene.color_maps import ColorMap
+from renderer.scene.contours import isolines, isosurface
 from renderer.scene.deformation import MorphTarget
 from renderer.scene.demo import demo_scene
 from renderer.scene.environment import Environment
@@ -29,6 +31,8 @@ from renderer.scene.node import Node, Skin
 from renderer.scene.normalizing import normalize
 from renderer.scene.shapes import box, cylinder, plane, sphere, torus
 from renderer.scene.texture import Texture
+from renderer.scene.transfer import TransferFunction
+from renderer.scene.volume import SparseVolume, Volume
 from renderer.viewer import load_view, view
 
 if TYPE_CHECKING:
@@ -51,6 +55,7 @@ __all__ = [
     "Animation",
     "Camera",
     "Channel",
+    "ColorMap",
     "DeviceError",
     "DirectionalLight",
     "Environment",
@@ -75,14 +80,19 @@ __all__ = [
     "Scene",
     "ShaderError",
     "Skin",
+    "SparseVolume",
     "SpotLight",
     "Texture",
+    "TransferFunction",
     "VideoWriter",
+    "Volume",
     "assert_matches",
     "box",
     "compare",
     "cylinder",
     "demo_scene",
+    "isolines",
+    "isosurface",
     "list_devices",
     "load",
     "load_cameras",

@@ -1,6 +1,7 @@
 // The picture that glass looks through: light, and the depth of the solid surfaces.
 
 #include "lib/backdrop.glsl"
+#include "lib/depth.glsl"
 #include "lib/ground.glsl"
 #include "lib/stage.glsl"
 
@@ -8,17 +9,6 @@ uniform STAGE staged_hdr, veil_hdr, solid_depth;
 
 layout(location = 0) out vec4 out_light;
 layout(location = 1) out vec2 out_depth;
-
-float depth_from_buffer(float z) {
-    float near = viewport.z, far = viewport.w;
-#if defined(WRITE_DEPTH)
-    return near / z;
-#elif defined(PERSPECTIVE)
-    return near / (z + (1.0 - z) * near / far);
-#else
-    return mix(far, near, z);
-#endif
-}
 
 void main() {
     vec2 pixel = min(gl_FragCoord.xy, viewport.xy - 0.5);  // The target is a little larger than the frame.

@@ -7,7 +7,6 @@
 #define LATE_DEPTH_TEST
 #endif
 
-#include "lib/channels.glsl"
 #include "lib/color.glsl"
 #include "lib/lighting.glsl"
 #include "lib/outputs.glsl"
@@ -15,6 +14,7 @@
 #include "lib/probe.glsl"
 #include "lib/surface.glsl"
 #include "lib/view.glsl"
+#include "lib/channels.glsl"  // It reads the varyings.
 
 uniform float mark_size;
 uniform vec2 depth_bias;

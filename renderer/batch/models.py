@@ -52,7 +52,8 @@ def load_model(job: Job) -> Model:
     if recipe.settings.time is not None or recipe.settings.animation is not None:
         scene = scene.at(recipe.settings.time, recipe.settings.animation)
     shown = scene.table.world()[1]
-    if not any(each.element_count and shown[rows].any() for each, rows in scene.table.rows_of_geometries().items()):
+    is_shown = (each.element_count and shown[rows].any() for each, rows in scene.table.rows_of_geometries().items())
+    if not any(is_shown) and not scene.table.shown_volumes():
         raise LoadError("it holds no geometry that is shown")
     world_from_file = normalize(scene) if recipe.normalize else np.eye(4)
     return Model(scene, world_from_file, recipe.cameras_for(scene, job.name), sources)

@@ -40,6 +40,7 @@ def summarise(scene: rd.Scene) -> dict[str, Any]:
         "meshes": len(set(placed)),
         "vertices": sum(len(mesh.positions) for mesh in placed),
         **{name: sum(mesh.element_count for mesh in placed if isinstance(mesh, kind)) for name, kind in kinds.items()},
+        "volumes": [_described(node.volume) for node in scene.nodes if isinstance(node.volume, rd.Volume)],
         "bounds": [lowest.tolist(), highest.tolist()],
         "size": (highest - lowest).tolist(),
         "materials": [material.name for material in materials],
@@ -48,8 +49,13 @@ def summarise(scene: rd.Scene) -> dict[str, Any]:
         "lights": [type(node.light).__name__ for node in scene.nodes if node.light is not None],
         "animations": [{"name": each.name, "duration": float(each.duration)} for each in scene.animations],
         "variants": list(scene.variants),
-        "instances": [{"id": node.id, "name": node.name} for node in scene.nodes if node.mesh is not None],
+        "instances": [{"id": node.id, "name": node.name} for node in scene.nodes if node.mesh or node.volume],
     }
+
+
+def _described(volume: rd.Volume) -> dict[str, Any]:
+    array = volume.array
+    return {"shape": array.shape, "type": array.dtype.name, "spacing": volume.spacing, "range": volume.range}
 
 
 def _as_text(name: str, value: Any) -> str:
@@ -62,6 +68,9 @@ def _as_text(name: str, value: Any) -> str:
     entries = value[:_MOST_LISTED]
     if name == "textures":
         entries = [f"{width}x{height}" for width, height in entries]
+    elif name == "volumes":
+        form = "{}x{}x{} {}, spacing {:.6g} x {:.6g} x {:.6g}, values from {:.6g} to {:.6g}"
+        entries = [form.format(*each["shape"], each["type"], *each["spacing"], *each["range"]) for each in entries]
     elif name == "animations":
         entries = [f"{entry['name'] or 'unnamed'} {entry['duration']:.4g} s" for entry in entries]
     elif name == "instances":

@@ -1,5 +1,6 @@
 """Images, lookup tables and rows of records, on the device."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import moderngl
@@ -71,6 +72,26 @@ class FloatTexture(DeviceTexture):
             self._texture.build_mipmaps()
 
 
+class GridTexture(DeviceTexture):
+    """(D, H, W, C) samples. Integers are read as fractions and filtered linearly, unless they are `whole` numbers."""
+
+    def __init__(self, context: Context, texels: Array, is_whole: bool = False) -> None:
+        dtype = f"u{texels.itemsize}" if is_whole else {1: "f1", 2: "nu2", 4: "f4"}[texels.itemsize]
+        super().__init__(context.mgl.texture3d(texels.shape[2::-1], texels.shape[3], texels, dtype=dtype))
+        context.counters.uploaded_bytes += texels.nbytes
+        self._texture.filter = (moderngl.NEAREST if is_whole else moderngl.LINEAR,) * 2
+        self._texture.repeat_x = self._texture.repeat_y = self._texture.repeat_z = False
+
+
+class WordTable(DeviceTexture):
+    """(H, W, 4) 32-bit words."""
+
+    def __init__(self, context: Context, words: Array) -> None:
+        super().__init__(context.mgl.texture(words.shape[1::-1], 4, words, dtype="i4"))
+        context.counters.uploaded_bytes += words.nbytes
+        self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
+
+
 class RecordTexture(DeviceTexture):
     """A table that shaders index: (N, 4, 4) records of 32-bit words."""
 
@@ -90,6 +111,12 @@ class RecordTexture(DeviceTexture):
             self._words[: len(records)] = records.view(np.int32)
             self._texture.write(self._words)
             self._context.counters.uploaded_bytes += records.nbytes
+
+
+def drop_samplers(context: Context, units: Iterable[int]) -> None:
+    """Let these units' textures be read with their own filters again."""
+    for unit in units:
+        context.mgl.clear_samplers(unit, unit + 1)
 
 
 class Samplers:

@@ -2,13 +2,19 @@
 
 import numpy as np
 
-from renderer.pipeline.layout import Layout
-from renderer.pipeline.poses import Poses
 from renderer.pipeline.queue import reach_of
+from renderer.pipeline.residency import ResidentScene
 from renderer.pipeline.view import View
 
 
-def explain_empty(layout: Layout, poses: Poses, view: View) -> str:
+def explain_empty(scene: ResidentScene, view: View) -> str:
+    layout, poses, volumes = scene.layout, scene.poses, scene.volumes
+    if volumes.in_view(view, are_solid=True):
+        return "no ray meets a volume's level, or the clip planes leave none of it"
+    if volumes.in_view(view, are_solid=False):
+        return 'a volume has no surface to give data outputs or channels, except in the mode "first"'
+    if len(layout) == 0 and volumes.placed:
+        return "every volume is outside the camera's field of view, or its near and far planes"
     if len(layout) == 0:
         return "the scene has no geometry"
     if not poses.is_shown.any():

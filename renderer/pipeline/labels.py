@@ -7,6 +7,7 @@ import numpy as np
 
 from renderer.errors import InputError
 from renderer.maths.arrays import Array
+from renderer.maths.transforms import transform_points
 from renderer.maths.triangles import cross, dot
 from renderer.scene.camera import Camera
 from renderer.scene.geometry import Geometry, Lines, Mesh
@@ -45,10 +46,14 @@ class Elements:
             yield self.scene.node(int(instances[places[0]])), places
 
     def corners(self, instances: Array, numbers: Array) -> Array:
-        """(3 axes, 3 corners, N) in the world. A segment repeats its second end, and a point its only one."""
+        """(3 axes, 3 corners, N) in the world. A segment repeats its second end, and a point its only one.
+
+        A volume's surface has no corners, and gives NaN.
+        """
         corners = np.full((3, 3, len(instances)), np.nan)
         for node, places in self.by_node(instances):
-            corners[:, :, places] = self.vertices(node).take(_vertex_numbers(node.mesh, numbers[places]).T, axis=1)
+            if node.mesh is not None:
+                corners[:, :, places] = self.vertices(node).take(_vertex_numbers(node.mesh, numbers[places]).T, axis=1)
         return corners
 
     def vertices(self, node: Node) -> Array:
@@ -113,15 +118,24 @@ def derive_labels(
         corners = elements.corners(instances, numbers)
         weights = within(weights_along(corners, points.T, directions))
     if "barycentric" in wanted:
-        labels["barycentric"] = spread(weights.T, np.float32)
+        labels["barycentric"] = spread(np.where(numbers < 0, 0, weights).T, np.float32)
     if "flow" in wanted:
         moved = points
         if following.scene is not elements.scene:
             later = Elements(following.scene).corners(_still_there(elements, following.scene, instances), numbers)
             moved = points + ((later - corners) * weights).sum(axis=1).T
+            _follow_volumes(elements, following.scene, np.where(numbers < 0, instances, 0), points, moved)
         places = following.camera.project(moved, (width, height)) - camera.project(points, (width, height))
         labels["flow"] = spread(places, np.float32)
     return labels
+
+
+def _follow_volumes(elements: Elements, later: Scene, instances: Array, points: Array, moved: Array) -> None:
+    """Fill in `moved` for points on volumes, which go with their nodes."""
+    for node, places in elements.by_node(instances):
+        if node.id in later.table.row_of_id:
+            later_from_now = later.node(node.id).world_matrix @ np.linalg.inv(node.world_matrix)
+            moved[places] = transform_points(later_from_now, points[places])
 
 
 def _still_there(elements: Elements, later: Scene, instances: Array) -> Array:

@@ -15,6 +15,8 @@ from renderer.pipeline.shot import Shot, Sight
 from renderer.pipeline.staging import Sampling, Staged, Stager
 from renderer.pipeline.variants import output_defines
 from renderer.pipeline.view import View
+from renderer.pipeline.volumes.clouds import clouds_in, has_only_clouds
+from renderer.pipeline.volumes.hits import with_room_for_hits
 from renderer.pipeline.workbench import Workbench
 
 _FORMATS: dict[str, Format] = {
@@ -62,7 +64,7 @@ class Passes:
         bench, settings, sight = self.bench, shot.settings, _sight_of(shot, view)
         colors = tuple(name for name in COLOR_OUTPUTS if name in settings.outputs)
         data = tuple(name for name in DATA_OUTPUTS if name in settings.drawn_outputs)
-        samples = min(settings.samples, bench.context.max_samples)
+        samples = 1 if has_only_clouds(sight) else min(settings.samples, bench.context.max_samples)
         is_lit = bool(colors) and settings.channel is None and settings.shading != "unlit"
         if colors and settings.is_best:
             yield from self._draw_best(sight, colors, data, is_lit, lane)
@@ -72,7 +74,7 @@ class Passes:
             self._shadows.prepare(sight)
         occlusion = screen_occlusion(bench, sight) if is_lit and settings.ambient_occlusion else Occlusion()
         has_extras = settings.wireframe or settings.ground_shadow or shot.guides or not shot.backdrop.is_plain
-        is_staged = bool(colors) and bool(samples > 1 or has_extras or sight.draw_list.see_through)
+        is_staged = bool(colors) and bool(samples > 1 or has_extras or sight.draw_list.see_through or clouds_in(sight))
         # Data is taken at pixel centres and never blended. Where colour is too, one pass writes both.
         if not is_staged:
             yield Step(self._draw_direct(sight, colors + data, occlusion, lane), 1.0, self._counters[lane][0])
@@ -146,8 +148,8 @@ def _sight_of(shot: Shot, view: View) -> Sight:
     if shot.guides and (guides := shot.guides.seen_from(view).draw_list).surfaces:
         own = sight.draw_list if sight.draw_list.surfaces else guides
         near, far = min(own.near, guides.near), max(own.far, guides.far)
-        return sight._replace(draw_list=replace(sight.draw_list, near=near, far=far))
-    return sight
+        sight = sight._replace(draw_list=replace(sight.draw_list, near=near, far=far))
+    return with_room_for_hits(sight)
 
 
 def _jitters() -> list[tuple[float, float]]:

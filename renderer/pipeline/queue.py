@@ -71,7 +71,7 @@ def build_draw_list(
     if len(items) == 0:
         return DrawList(1.0, 2.0, (1.0, 2.0), [])
     fronts, backs = nearest.take(items), farthest.take(items)
-    near, far = _clip_planes(view, fronts, backs)
+    near, far = fit_clip_planes(view, fronts, backs)
 
     keys = 2 * layout.batch_of_item + poses.is_mirrored
     # One key sorts several times faster than two: the depth becomes a fraction below 1.
@@ -91,7 +91,7 @@ def build_draw_list(
     return DrawList(near, far, (max(near, float(fronts.min())), min(far, float(backs.max()))), surfaces)
 
 
-def _clip_planes(view: View, nearest: Array, farthest: Array) -> tuple[float, float]:
+def fit_clip_planes(view: View, nearest: Array, farthest: Array) -> tuple[float, float]:
     """The tightest planes that cut nothing that the camera's own planes leave in."""
     if view.is_perspective:
         near, far = float(np.maximum(nearest / 2, farthest * _NEAREST_SHARE).min()), 2 * float(farthest.max())

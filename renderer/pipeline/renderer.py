@@ -202,7 +202,7 @@ class Renderer:
                 if len(cameras) == 1
                 else f"{sum(is_empty)} of {len(cameras)} views are empty. In view {first}"
             )
-            warn(f"{which}: {explain_empty(resident.layout, resident.poses, View(cameras[first], size))}")
+            warn(f"{which}: {explain_empty(resident, View(cameras[first], size))}")
         if derived := DERIVED_OUTPUTS.keys() & settings.outputs:
             views = zip(Frames(arrays, cameras), nexts, strict=True)
             arrays |= _stacked([derive_labels(elements, one.camera, one.outputs, derived, to) for one, to in views])

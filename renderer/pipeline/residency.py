@@ -23,6 +23,7 @@ from renderer.pipeline.shared import Shared
 from renderer.pipeline.shortcuts import Shortcuts
 from renderer.pipeline.slots import SLOTS
 from renderer.pipeline.vertices import Shape, Vertices, merge_vertices, prepare_vertices
+from renderer.pipeline.volumes.resident import ResidentVolumes
 from renderer.scene.table import NodeTable
 
 
@@ -56,9 +57,11 @@ class ResidentScene:
         self._joints: tuple[TexelList, Array] | None
         self.layout = Layout(table)
         self.poses = Poses(table, self.layout)
+        self.volumes = ResidentVolumes(context, shared)
         self._load_layout()
 
     def refresh(self, table: NodeTable, with_uvs: bool = False) -> None:
+        self.volumes.refresh(table)
         layout, edited = self.layout.refreshed(table)
         if with_uvs and not layout.with_uvs:
             layout = Layout(table, layout.restless, with_uvs)

@@ -15,6 +15,8 @@ from renderer.pipeline.shadows import Shadows, faces_of
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.transparency import Peeler
 from renderer.pipeline.variants import Role
+from renderer.pipeline.volumes.clouds import clouds_in
+from renderer.pipeline.volumes.hits import draw_hits
 from renderer.pipeline.workbench import Workbench, bind_all
 
 
@@ -72,7 +74,7 @@ class Stager:
             else:
                 shade(draw_list.solid, "solid", staged, defines, is_linear)
         self._draw_extras(sight, staged, samples)
-        if not see_through:
+        if not see_through and not clouds_in(sight):
             return Staged(solid, None, samples)
         peeler = Peeler(bench, sight, solid, samples, shade, partial(self.backdrop_program, sight))
         return Staged(solid, peeler.veil(colors), samples)
@@ -98,6 +100,8 @@ class Stager:
             uniforms["depth_range"] = sight.draw_list.depths
         defines += sampling.defines + self._shadows.defines
         self._bench.draw(sight, draws, role, outputs, sampling.samples, is_linear, defines, **uniforms)
+        if role in ("solid", "data"):
+            draw_hits(self._bench, sight, outputs, sampling.samples, is_linear)
 
     def backdrop_program(self, sight: Sight, fragment: str, defines: dict[str, object], **uniforms: float) -> Program:
         """A screen program that can read the background and the shadow on the ground."""

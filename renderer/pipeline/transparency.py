@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 from renderer.gpu.programs import Program
 from renderer.gpu.targets import DepthBuffer, Format, SampleCounter, Target
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.slots import SLOTS
+from renderer.pipeline.volumes.clouds import Clouds, has_only_clouds
 from renderer.pipeline.workbench import Workbench, bind_all
 
 _MOST_LAYERS = 32
@@ -35,12 +36,17 @@ class Peeler:
     _pictures: int = field(default=0, init=False)
 
     def veil(self, colors: tuple[str, ...], behind: DepthBuffer | None = None, level: int = 0) -> Target | None:
-        """All the layers beyond a depth, as one premultiplied picture. None if there are none."""
-        bench, size, draws = self.bench, self.stage.size, self.sight.draw_list.see_through
+        """All the layers and clouds beyond a depth, as one premultiplied picture. None if there are none."""
+        bench, size, draws, clouds = self.bench, self.stage.size, self.sight.draw_list.see_through, self._clouds
+        if self.samples == 1 and has_only_clouds(self.sight):
+            return clouds.alone(colors)
         glass = [draw for draw in draws if draw.batch.look.is_glass]
         blended = [draw for draw in draws if not draw.batch.look.is_glass]
         formats: dict[str, Format] = dict.fromkeys(colors, "rgba32f")  # Half floats drift over many faint layers.
         veil = bench.clear(bench.target(("veil", level), size, formats, self.samples))
+        if not draws:
+            clouds.lay_under(veil, None, None)
+            return veil
         peels = [bench.target(("peel", level, turn), size, {}, self.samples, depth=True) for turn in (0, 1)]
         last = behind or bench.clear(peels[1], depth=1.0).depth
 
@@ -53,8 +59,9 @@ class Peeler:
             veil.bind_as_texture(colors[0], SLOTS["veil_color"])
             peel = bench.clear(peels[layer % 2])
             has_blended, has_glass = self._peel(blended), self._peel(glass)
+            clouds.lay_under(veil, last if layer else behind, peel.depth)
             if not has_blended and not has_glass:
-                return veil if layer else None
+                return veil if layer or clouds.groups else None
             last = peel.depth
             has_exits = has_glass and self._show_behind(glass, last, level)
             use_with(last)
@@ -64,7 +71,12 @@ class Peeler:
         self._bind_depths(last)
         use_with(last)
         self.shade(draws, "remainder", colors)
+        clouds.lay_under(veil, last, None)
         return veil
+
+    @cached_property
+    def _clouds(self) -> Clouds:
+        return Clouds(self.bench, self.sight, self.stage, self.samples)
 
     def _bind_depths(self, peeled: DepthBuffer | None) -> None:
         for name, depth in (("solid_depth", self.stage.depth), ("peeled_depth", peeled)):

@@ -1,7 +1,7 @@
 // One property of a surface, as a colour to look at.
 
 #include "lib/color.glsl"
-#include "lib/surface.glsl"
+#include "lib/material.glsl"
 
 uniform vec2 depth_range;
 

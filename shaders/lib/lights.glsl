@@ -1,5 +1,7 @@
 // The lights of one view, in relative space.
 
+#include "lib/maths.glsl"
+
 struct Light {
     vec4 position;   // And 1 / range^2, which is 0 for no limit.
     vec4 direction;  // The way that the light travels, and the scale of the cone's ramp.
@@ -40,4 +42,12 @@ vec3 environment_direction(vec3 world) {
 #else
     return world;
 #endif
+}
+
+// The inverse square, the range's window and the cone's ramp, as KHR_lights_punctual gives them.
+float local_falloff(Light light, vec3 l, float distance2) {
+    float reach = distance2 * light.position.w;
+    float cone = saturate(dot(light.direction.xyz, -l) * light.direction.w + light.color.w);
+    // The floor keeps a light that lies on the surface finite.
+    return saturate(1.0 - reach * reach) * cone * cone / max(distance2, 1e-18);
 }

@@ -61,14 +61,6 @@ vec3 reflected_fraction(Surface surface, Layers layers, vec3 v, vec3 l) {
     return fraction;
 }
 
-// The inverse square, the range's window and the cone's ramp, as KHR_lights_punctual gives them.
-float local_falloff(Light light, vec3 l, float distance2) {
-    float reach = distance2 * light.position.w;
-    float cone = saturate(dot(light.direction.xyz, -l) * light.direction.w + light.color.w);
-    // The floor keeps a light that lies on the surface finite.
-    return saturate(1.0 - reach * reach) * cone * cone / max(distance2, 1e-18);
-}
-
 #ifdef OUT_BOUNCE
 // Light that is only going to bounce needs no more than Lambert's law.
 #define FRACTION(l) vec3(saturate(dot(surface.normal, l)) / PI)
