@@ -1,18 +1,25 @@
 """Outputs that follow in float64 from each pixel's node, triangle and depth: faces, points, weights and flow."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from renderer.errors import InputError
-from renderer.maths.arrays import Array
+from renderer.maths.arrays import Array, Size
+from renderer.maths.distortion import Distortion
 from renderer.maths.transforms import transform_points
 from renderer.maths.triangles import cross, dot
 from renderer.scene.camera import Camera
 from renderer.scene.geometry import Geometry, Lines, Mesh
 from renderer.scene.graph import Scene
 from renderer.scene.node import Node
+
+_PIXELS_AT_ONCE = 8192
+"""Few enough that the temporaries stay in the processor's cache."""
+_FORMS = {"position": (3, np.float64), "barycentric": (3, np.float32), "flow": (2, np.float32)}
 
 
 class Next(NamedTuple):
@@ -40,9 +47,8 @@ class Elements:
 
     def by_node(self, instances: Array) -> Iterator[tuple[Node, Array]]:
         """Each node among some ids, and the places where it is."""
-        order = np.flatnonzero(instances)
-        order = order[np.argsort(instances[order], kind="stable")]
-        for places in np.split(order, np.flatnonzero(np.diff(instances[order])) + 1) if len(order) else ():
+        order = _in_order_of_nodes(instances)
+        for places in np.split(order, np.flatnonzero(np.diff(instances.take(order))) + 1) if len(order) else ():
             yield self.scene.node(int(instances[places[0]])), places
 
     def corners(self, instances: Array, numbers: Array) -> Array:
@@ -52,14 +58,23 @@ class Elements:
         """
         corners = np.full((3, 3, len(instances)), np.nan)
         for node, places in self.by_node(instances):
-            if node.mesh is not None:
-                corners[:, :, places] = self.vertices(node).take(_vertex_numbers(node.mesh, numbers[places]).T, axis=1)
+            if node.mesh is None:
+                continue
+            own = self.vertices(node).take(_vertex_numbers(node.mesh, numbers.take(places)).T, axis=1)
+            is_one_run = places[-1] - places[0] == len(places) - 1  # A slice is filled several times as fast.
+            corners[:, :, slice(places[0], places[-1] + 1) if is_one_run else places] = own
         return corners
 
     def vertices(self, node: Node) -> Array:
         if node.id not in self._vertices:
             self._vertices[node.id] = np.ascontiguousarray(node.world_positions.T)
         return self._vertices[node.id]
+
+
+def _in_order_of_nodes(instances: Array) -> Array:
+    """The places of the ids that are not 0."""
+    places = np.flatnonzero(instances != 0)
+    return places.take(np.argsort(instances.take(places), kind="stable"))
 
 
 def _vertex_numbers(geometry: Geometry | None, numbers: Array) -> Array:
@@ -96,42 +111,56 @@ def derive_labels(
         faces = labels["face"] = drawn["triangle"].copy()
         for node, places in elements.by_node(drawn["instance"].ravel()):
             if isinstance(mesh := node.mesh, Mesh) and mesh.source_faces is not None:
-                faces.flat[places] = mesh.source_faces[faces.flat[places]]
-    if wanted.isdisjoint(("position", "barycentric", "flow")):
+                faces.flat[places] = np.where((own := faces.flat[places]) < 0, -1, mesh.source_faces[own])
+    if not (wanted := wanted & _FORMS.keys()):
         return labels
-    rows, columns = np.nonzero(drawn["instance"])
-    height, width = drawn["instance"].shape
+    (height, width), instances = drawn["instance"].shape, drawn["instance"].ravel()
+    later = None if following.scene is elements.scene else Elements(following.scene)
+    has_weights = "barycentric" in wanted or later is not None
+    covered = _in_order_of_nodes(instances) if has_weights else np.flatnonzero(instances != 0)
+    flat = {name: np.zeros((len(instances), _FORMS[name][0]), _FORMS[name][1]) for name in wanted}
+    straight, depths, unbent = replace(camera, distortion=None), drawn["depth"], None
+    if camera.distortion is not None:
+        unbent = _unbent(camera.distortion, tuple(camera.to_opencv((width, height))[0].ravel()), (width, height))
 
-    def spread(values: Array, dtype: type) -> Array:
-        image: Array = np.zeros((height, width, values.shape[1]), dtype)
-        image[rows, columns] = values
-        return image
+    def found_at(pixels: Array) -> Iterator[tuple[str, Array]]:
+        """Each output's values, as columns."""
+        rows = pixels // width
+        places = np.array([pixels - rows * width, rows]) if unbent is None else unbent.take(pixels, axis=1)
+        moved = points = straight.unproject(places.T, depths.take(pixels), (width, height)).T
+        yield "position", points
+        if has_weights:
+            ids, numbers = instances.take(pixels), drawn["triangle"].take(pixels)
+            corners = elements.corners(ids, numbers)
+            rays = points - camera.eye[:, None] if camera.is_perspective else camera.parallel_direction[:, None]
+            weights = within(weights_along(corners, points, rays))
+            yield "barycentric", np.where(numbers < 0, 0, weights)
+            if later is not None:
+                shifts = later.corners(_still_there(elements, later.scene, ids), numbers) - corners
+                moved = points + dot(shifts.swapaxes(0, 1), weights)
+                _follow_nodes(elements, later.scene, np.where(numbers < 0, ids, 0), points.T, moved.T)
+        if "flow" in wanted:
+            there = following.camera.project(moved.T, (width, height))
+            yield "flow", (there - camera.project(points.T, (width, height))).T
 
-    points = camera.unproject(np.column_stack([columns, rows]), drawn["depth"][rows, columns], (width, height))
-    if "position" in wanted:
-        labels["position"] = spread(points, np.float64)
-    if wanted.isdisjoint(("barycentric", "flow")):
-        return labels
-    instances, numbers = drawn["instance"][rows, columns], drawn["triangle"][rows, columns]
-    directions = (points - camera.eye).T if camera.is_perspective else camera.parallel_direction[:, None]
-    if "barycentric" in wanted or following.scene is not elements.scene:
-        corners = elements.corners(instances, numbers)
-        weights = within(weights_along(corners, points.T, directions))
-    if "barycentric" in wanted:
-        labels["barycentric"] = spread(np.where(numbers < 0, 0, weights).T, np.float32)
-    if "flow" in wanted:
-        moved = points
-        if following.scene is not elements.scene:
-            later = Elements(following.scene).corners(_still_there(elements, following.scene, instances), numbers)
-            moved = points + ((later - corners) * weights).sum(axis=1).T
-            _follow_volumes(elements, following.scene, np.where(numbers < 0, instances, 0), points, moved)
-        places = following.camera.project(moved, (width, height)) - camera.project(points, (width, height))
-        labels["flow"] = spread(places, np.float32)
-    return labels
+    for start in range(0, len(covered), _PIXELS_AT_ONCE):
+        for name, columns in found_at(pixels := covered[start : start + _PIXELS_AT_ONCE]):
+            if name in wanted:
+                for channel, values in zip(flat[name].T, columns, strict=True):
+                    channel[pixels] = values
+    return labels | {name: values.reshape(height, width, -1) for name, values in flat.items()}
 
 
-def _follow_volumes(elements: Elements, later: Scene, instances: Array, points: Array, moved: Array) -> None:
-    """Fill in `moved` for points on volumes, which go with their nodes."""
+@lru_cache(2)
+def _unbent(distortion: Distortion, intrinsics: tuple[float, ...], size: Size) -> Array:
+    """(2, pixels): the place that each pixel's ray would have if the lens did not bend it."""
+    places = np.indices(size[::-1]).reshape(2, -1)[::-1]
+    focal, centre = np.hsplit(np.reshape(intrinsics, (3, 3))[:2], [2])
+    return np.asarray(focal @ distortion.undistorted(np.linalg.inv(focal) @ (places - centre)) + centre)
+
+
+def _follow_nodes(elements: Elements, later: Scene, instances: Array, points: Array, moved: Array) -> None:
+    """Fill in `moved` for points that are on no face, which go with their nodes."""
     for node, places in elements.by_node(instances):
         if node.id in later.table.row_of_id:
             later_from_now = later.node(node.id).world_matrix @ np.linalg.inv(node.world_matrix)

@@ -259,7 +259,7 @@ class Camera:
             seen = np.array([flat[0], -flat[1], -np.ones_like(flat[0])])
         x, y, w = lens[:, :3] @ seen + lens[:, 3:]
         w = np.where(w > 0, w, np.nan)
-        return np.column_stack([((1 + x / w) * size[0] - 1) / 2, ((1 - y / w) * size[1] - 1) / 2])
+        return np.array([((1 + x / w) * size[0] - 1) / 2, ((1 - y / w) * size[1] - 1) / 2]).T
 
     def unproject(self, pixels: ArrayLike, depths: ArrayLike, size: Size | None = None) -> Array:
         """The (N, 3) world points that (N, 2) pixels show at the depths of the `depth` output."""
@@ -275,9 +275,8 @@ class Camera:
             flat *= -z
         else:
             flat = np.linalg.inv(lens[:2, :2]) @ (flat * lens[3, 3] - lens[:2, 2:3] * z - lens[:2, 3:])
-        return np.asarray(
-            np.array([*flat, np.broadcast_to(z, flat[0].shape)]).T @ self.world_from_view[:3, :3].T + self.eye
-        )
+        seen = np.array([*flat, np.broadcast_to(z, flat[0].shape)])
+        return np.asarray(self.world_from_view[:3, :3] @ seen + self.eye[:, None]).T
 
     def cropped(self, size: Size, corner: tuple[float, float], part: Size) -> "Camera":
         """A camera whose whole frame is a `part` of this one's, from a top-left `corner` in pixels."""
