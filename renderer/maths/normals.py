@@ -42,9 +42,11 @@ def make_normals(positions: Array, faces: Array, crease_angle: float) -> Array |
     normals = np.hstack([normals for _, normals, _, _ in chunks]).take(face, axis=1)
     fans, fan_count = _smooth_fans(faces, face, corner, normalised(normals), math.cos(math.radians(crease_angle)))
     fan_sums = np.zeros((3, fan_count), np.float32)
-    add_at(fan_sums, fans, normals * np.hstack([angles for *_, angles in chunks])[corner, face])
+    weighted = normals * np.hstack([angles for *_, angles in chunks])[corner, face]
+    for side, sign in zip(fans, (1, -1), strict=False):
+        add_at(fan_sums, side, sign * weighted)
     indices = faces.copy()
-    indices[face, corner] = len(positions) + fans
+    indices[face, corner] = len(positions) + fans[0]
     return Indexed(np.concatenate([smooth, normalised(fan_sums)], axis=1).T, indices)
 
 
@@ -68,7 +70,10 @@ def lacks_any(vectors: Array | Indexed | None) -> bool:
 
 
 def _smooth_fans(faces: Array, face: Array, corner: Array, normals: Array, least_cosine: float) -> tuple[Array, int]:
-    """Labels for the corners, alike for those at one vertex that are joined through soft edges."""
+    """A row of labels for the corners, alike for those at one vertex that are joined through soft edges.
+
+    Where neighbours are wound against each other, a second row labels the corners' backs, which join those fronts.
+    """
     vertex = faces[face, corner].astype(np.int64) << 32
     spokes = np.concatenate([vertex | faces[face, corner - 1], vertex | faces[face, corner - 2]])
     order = np.argsort(spokes)
@@ -80,4 +85,17 @@ def _smooth_fans(faces: Array, face: Array, corner: Array, normals: Array, least
         is_soft = dot(normals.take(first, axis=1), normals.take(second, axis=1)) > least_cosine
         firsts.append(first[is_soft])
         seconds.append(second[is_soft])
-    return connected_components(len(face), np.concatenate(firsts), np.concatenate(seconds))
+    count, first, second = len(face), np.concatenate(firsts), np.concatenate(seconds)
+    # Only an edge with just two faces counts, since a twin is wound against its neighbours on purpose.
+    is_shared = np.pad(spokes[:-1] == spokes[1:], 1)
+    pairs = np.flatnonzero(
+        is_shared[1:-1] & ~is_shared[:-2] & ~is_shared[2:] & ((order[:-1] < count) == (order[1:] < count))
+    )
+    left, right = owners.take(pairs), owners.take(pairs + 1)
+    is_turned = dot(normals.take(left, axis=1), normals.take(right, axis=1)) < -max(least_cosine, 0)
+    if is_turned.any():
+        left, right = left[is_turned], right[is_turned]
+        first = np.concatenate([first, first + count, left, left + count])
+        second = np.concatenate([second, second + count, right + count, right])
+    labels, fan_count = connected_components(count * (2 if is_turned.any() else 1), first, second)
+    return labels.reshape(-1, count), fan_count

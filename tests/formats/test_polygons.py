@@ -79,3 +79,14 @@ def test_welding_numbers_points_as_they_first_appear(dtype):
     distinct, rows = weld(points)
     assert np.array_equal(distinct[rows], points)
     assert np.array_equal(distinct, points[np.sort(np.unique(points, axis=0, return_index=True)[1])])
+
+
+@pytest.mark.parametrize("shape", [rd.sphere, rd.box, rd.torus])
+def test_faces_that_are_wound_at_random_are_shaded_as_if_they_were_not(shape):
+    positions, faces = shape().positions, shape().faces
+    is_turned = np.random.default_rng(0).random((len(faces), 1)) < 0.5
+    even, mixed = (
+        rd.render(rd.Mesh(positions, each), size=(64, 48), outputs=("normal",)).normal
+        for each in (faces, np.where(is_turned, faces[:, ::-1], faces))
+    )
+    np.testing.assert_allclose(mixed, even, atol=1e-3)
