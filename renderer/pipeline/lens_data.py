@@ -81,8 +81,7 @@ def exact_data(rays: Rays, texels: Texels, look: Look) -> tuple[Array, Texels]:
     own_ranks = np.where(own.is_doubtful, own.depths * (1 + _SAME_SURFACE / rays.focal), np.finfo(float).max)
     ranks = [np.where(own.is_hit, own.depths, own_ranks), *(np.where(m.is_hit, m.depths, np.inf) for m in meetings)]
     # Outside what the nearest sample shows, and inside nothing else, a ray goes on to a neighbour's background.
-    ranks = np.where(np.isnan([each.depths for each in (own, *meetings)]), 1e300, ranks)
-    best = ranks.argmin(axis=0) - 1
+    best = np.where(np.isnan([each.depths for each in (own, *meetings)]), 1e300, ranks).argmin(axis=0) - 1
     moved = edges[best >= 0]
     shown[moved] = around[best[best >= 0], moved]
     for name, values in found.items():
