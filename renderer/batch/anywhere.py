@@ -88,5 +88,6 @@ def _proxy() -> _Proxy:
     proxy: _Proxy | None = getattr(_of_this_thread, "proxy", None)
     if proxy is None or proxy.owner != os.getpid() or not proxy.process.is_alive:
         proxy = _of_this_thread.proxy = _Proxy(RenderProcess(checked_request(None)))
-        proxy.process.repeat_warnings()
+        for message in proxy.process.warnings:
+            warn(message)
     return proxy

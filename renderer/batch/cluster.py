@@ -6,6 +6,7 @@ import queue
 import time
 from collections.abc import Generator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from renderer.batch import machine
@@ -125,6 +126,7 @@ def _do_job(sealed: _Sealed, run: str, device: str | None, timeout: float, memor
             if time.monotonic() - last > _ABANDONED_SECONDS:
                 _dismiss(other)
         crew = Crew(machine.post(checked_request(device), get_worker().state.nthreads, timeout, memory))
+    said = crew.warnings
     try:
         (outcome,) = crew.work(iter([sealed.job]))
     except BaseException:
@@ -134,7 +136,8 @@ def _do_job(sealed: _Sealed, run: str, device: str | None, timeout: float, memor
         _idle_crews[run].append(crew)
     else:
         crew.close()
-    return outcome
+    # A worker's log is seldom read, so what opening the device warned of goes home with the first model.
+    return outcome if crew.warnings == said else replace(outcome, warnings=(*crew.warnings, *outcome.warnings))
 
 
 def _dismiss(run: str) -> None:

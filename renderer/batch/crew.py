@@ -26,6 +26,7 @@ class Crew:
     def __init__(self, post: Post) -> None:
         self.post = post
         self.warnings: list[str] = []
+        """Those that opening the device gave."""
         self._process: RenderProcess | None = None
         self._flying: dict[int, Job] = {}
         self._is_closed = threading.Event()

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from renderer.batch.inputs import MARKER, SHEETS, Found, names_of
+from renderer.batch.inputs import MARKER, SHEETS, Found, model_named, names_of
 from renderer.batch.jobs import Job
 from renderer.batch.layouts import LAYOUT_CLASSES
 from renderer.batch.recipe import Recipe
@@ -42,7 +42,7 @@ class Dataset:
         self.jobs = [self._job(name, force) for name in names]
         marker = {"version": VERSION, "layout": recipe.layout, "root": str(root), "models": numbered}
         if marker != stored:
-            write_if_changed(top / MARKER, lambda: iter([json_bytes(marker)]))
+            _write_if_changed(top / MARKER, lambda: iter([json_bytes(marker)]))
 
     def finished(self) -> Iterator[tuple[Job, dict[str, Any]]]:
         """Every model that is up to date, whichever run or shard rendered it."""
@@ -51,10 +51,10 @@ class Dataset:
                 yield job, record["facts"]
 
     def write_shared_files(self, is_alone: bool) -> None:
-        for name, pieces in self._layout.shared_files(self.top, self.finished).items():
+        for name, pieces in self._layout.shared_files(self.finished).items():
             # Another shard may have finished and written meanwhile, and then this would have undone its work.
             for _ in range(1 if is_alone else _MOST_REWRITES):
-                if not write_if_changed(self.top / name, pieces):
+                if not _write_if_changed(self.top / name, pieces):
                     break
         for folder in (self.top, self.top / "models", self.top / SHEETS):
             with suppress(OSError):
@@ -64,7 +64,7 @@ class Dataset:
 
     def _job(self, name: str, force: bool) -> Job:
         number = self._numbers.get(name, 0)
-        source = self._sources.get(name) or Path(os.path.normpath(self._root / name.replace("_up/", "../")))
+        source = self._sources.get(name) or model_named(name, self._root)
         return Job(source, name, number, self.top / self._layout.folder_of(name, number), self._recipe, force)
 
     def _stored(self, force: bool) -> dict[str, Any]:
@@ -93,7 +93,7 @@ class Dataset:
         return stored
 
 
-def write_if_changed(path: Path, pieces: Callable[[], Iterator[bytes]]) -> bool:
+def _write_if_changed(path: Path, pieces: Callable[[], Iterator[bytes]]) -> bool:
     """Returns whether it wrote."""
     with suppress(OSError), path.open("rb") as old:
         if all(old.read(len(piece)) == piece for piece in pieces()) and not old.read(1):

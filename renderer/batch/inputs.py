@@ -61,6 +61,11 @@ def names_of(models: list[Path], root: Path) -> list[str]:
     ]
 
 
+def model_named(name: str, root: Path) -> Path:
+    """The inverse of `names_of`, for a name without a tag."""
+    return absolute(root.joinpath(*(".." if part == _UP else part for part in name.split("/"))))
+
+
 def files_below(folder: Path, extensions: tuple[str, ...], with_results: bool = False) -> Iterator[Path]:
     """Hidden files are left out, and by default so are batches' results. Links are followed, to each folder once."""
 

@@ -27,7 +27,7 @@ class Outcome:
     input: Path
     folder: Path
     status: str
-    """ "rendered", "skipped" because it was up to date, or "failed"."""
+    """One of "rendered", "failed", and "skipped" for a model that was up to date."""
     cause: str | None = None
     """Of a failure: "load", "render", "write", "timeout", "memory" or "crash"."""
     error: str | None = None

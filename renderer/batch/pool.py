@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 
 from renderer.batch.crew import Crew, Post
 from renderer.batch.jobs import Job, Outcome
@@ -46,13 +46,21 @@ def run_here(jobs: Sequence[Job], posts: Sequence[Post]) -> Generator[Outcome]:
         else:
             events.put((crew, None))
 
+    def say_once(messages: Iterable[str]) -> None:
+        for message in messages:
+            if message not in said:
+                said.add(message)
+                warn(message)
+
     idle, busy, said = list(crews), 0, set[str]()
     try:
         while busy or backlog:
             while idle and backlog:
                 threading.Thread(target=attend, args=(idle.pop(),), daemon=True).start()
                 busy += 1
-            if isinstance(event := events.get(), Outcome):
+            event = events.get()
+            say_once(message for crew in crews for message in crew.warnings)
+            if isinstance(event, Outcome):
                 yield event
                 continue
             (crew, error), busy = event, busy - 1
@@ -60,10 +68,8 @@ def run_here(jobs: Sequence[Job], posts: Sequence[Post]) -> Generator[Outcome]:
                 idle.append(crew)
             elif not isinstance(error, DeviceError) or not (busy or idle):
                 raise error
-            lost = [f"{error}; the other workers go on"] if error and len({post.device for post in posts}) > 1 else []
-            for message in (message for message in (*crew.warnings, *lost) if message not in said):
-                said.add(message)
-                warn(message)
+            elif len({post.device for post in posts}) > 1:
+                say_once([f"{error}; the other workers go on"])
     finally:
         for crew in crews:
             crew.close()

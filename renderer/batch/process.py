@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from renderer.errors import DeviceError, warn
+from renderer.errors import DeviceError
 from renderer.formats.names import printable
 
 # Not `multiprocessing`, which imports the program's main module again and refuses to start from a daemon,
@@ -56,11 +56,6 @@ class RenderProcess:
         if failure is not None:
             self.close()
             raise failure
-
-    def repeat_warnings(self) -> None:
-        """Give here the warnings that opening the device gave there."""
-        for message in self.warnings:
-            warn(message)
 
     @property
     def is_alive(self) -> bool:

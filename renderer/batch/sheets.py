@@ -1,6 +1,5 @@
 """Contact sheets: the first view of every model, with its name."""
 
-import io
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,11 +30,10 @@ def write_sheets(dataset: Dataset) -> list[Path]:
         with suppress(OSError), Image.open(path) as old:
             if old.info.get("digest") == digest:
                 continue
-        notes, encoded = PngImagePlugin.PngInfo(), io.BytesIO()
+        notes = PngImagePlugin.PngInfo()
         notes.add_text("digest", digest)
-        _sheet(shown).save(encoded, "PNG", pnginfo=notes, compress_level=1)
         with atomic_file(path) as stream:
-            stream.write(encoded.getbuffer())
+            _sheet(shown).save(stream, "PNG", pnginfo=notes, compress_level=1)
     spare = len(paths)
     with suppress(OSError):
         while True:

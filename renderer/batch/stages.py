@@ -58,6 +58,7 @@ class Stages:
         recipe, model = work.job.recipe, layout.model
         settings: dict[str, Any] = vars(recipe.settings) | {"outputs": layout.outputs, "time": None, "animation": None}
         step = max(1, _PIXELS_AT_ONCE // (recipe.size[0] * recipe.size[1]))
+        following = [*model.cameras[1:], model.cameras[0]]
         with self._stage(work, "render"):
             draw = partial(self._renderer.render, model.scene, progress=self._beat, **settings)
             labeller = None
@@ -68,12 +69,10 @@ class Stages:
                     wait(self._unwritten.pop(0))
                 if work.failure is not None:
                     break
-                cameras = model.cameras[start : start + step]
-                after = (
-                    [*model.cameras[1:], model.cameras[0]][start : start + step] if "flow" in layout.outputs else None
-                )
+                group = slice(start, start + step)
+                after = following[group] if "flow" in layout.outputs else None
                 frames = self._renderer.render_views(
-                    model.scene, cameras, next_cameras=after, progress=self._beat, **settings
+                    model.scene, model.cameras[group], next_cameras=after, progress=self._beat, **settings
                 )
                 for view, frame in enumerate(frames, start):
                     layout.draw_more(view, frame, draw, labeller)

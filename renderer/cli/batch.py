@@ -39,12 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, help="of random cameras (default: 0)")
     cameras.add_angles(add, without="elevation")
     add("--elevation", type=_elevation, metavar="DEG", help="of the ring (default: 20), or else a band such as 0:60")
-    add(
-        "--distance",
-        type=float,
-        metavar="D",
-        help="from the model's centre (default: so that it nearly fills the view)",
-    )
+    add("--distance", type=float, metavar="D", help="from the model's centre (default: it nearly fills the view)")
     add("--normalize", **switch, help="centre each model on the origin, with a longest side of 1")
 
     add = parser.add_argument_group("workers").add_argument

@@ -13,6 +13,7 @@ import renderer as rd
 from renderer.batch.crew import Crew
 from renderer.batch.jobs import Job
 from renderer.batch.machine import post
+from renderer.batch.process import RenderProcess
 from renderer.batch.recipe import Recipe
 from renderer.cli import main
 from tests.batch import models
@@ -80,6 +81,20 @@ def test_a_device_that_cannot_be_opened_stops_the_run_at_once():
     write_model("in/b.ply")
     with pytest.warns(rd.RendererWarning, match="egl:99.*the other workers go on"):
         assert len(rd.render_batch("in", "out", device="egl:99,cpu", size=SIZE).rendered) == 2
+
+
+def test_a_devices_warning_comes_before_the_first_model_and_only_once(monkeypatch):
+    class Warned(RenderProcess):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.warnings = ["only software OpenGL loads"]
+
+    monkeypatch.setattr("renderer.batch.crew.RenderProcess", Warned)
+    write_model("in/a.ply"), write_model("in/b.ply")
+    counts = []
+    with pytest.warns(rd.RendererWarning, match="only software") as said:
+        rd.render_batch("in", "out", size=SIZE, workers=1, on_outcome=lambda _: counts.append(len(said)))
+    assert counts == [1, 1]
 
 
 def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_files(folder, start):

@@ -84,16 +84,16 @@ def test_a_texture_that_arrives_or_changes_puts_its_model_out_of_date(folder):
 
 
 def test_a_later_run_with_other_inputs_renames_and_replaces_nothing(folder):
-    write_model("a/chair.glb"), write_model("b/chair.glb", (3, 1, 1))
+    write_model("a/chair.glb"), write_model("back_up/chair.glb", (3, 1, 1))
     batch("a/chair.glb", layout="coco")
-    result = batch(["b", "a"], layout="coco")
+    result = batch(["back_up", "a"], layout="coco")
     assert [(each.status, each.folder.relative_to(folder).as_posix()) for each in result.outcomes] == [
         ("skipped", "out/images/chair.glb"),
-        ("rendered", "out/images/_up/b/chair.glb"),
+        ("rendered", "out/images/_up/back_up/chair.glb"),
     ]
     assert len(batch("a", layout="coco").skipped) == 1
     categories = read_json(folder / "out/annotations.json")["categories"]
-    assert [(each["id"], each["name"]) for each in categories] == [(1, "chair.glb"), (2, "_up/b/chair.glb")]
+    assert [(each["id"], each["name"]) for each in categories] == [(1, "chair.glb"), (2, "_up/back_up/chair.glb")]
 
 
 def test_shards_make_the_same_files_as_one_run(folder):

@@ -1,7 +1,6 @@
 """The BOP format for 6D poses. Each model is one rigid object, and its views are one scene, of the same number."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from renderer.batch.jobs import Job
 from renderer.batch.labels import Labeller
 from renderer.batch.layouts.bop_models import model_info, ply_bytes, surface_of
-from renderer.batch.layouts.images import DEEPEST, Finished, Layout, depth_png
+from renderer.batch.layouts.images import DEEPEST, Finished, Layout, SharedFiles, depth_png
 from renderer.batch.models import Model
 from renderer.batch.records import json_bytes
 from renderer.errors import quiet
@@ -45,7 +44,7 @@ class Bop(Layout):
         return f"train/{number:06}"
 
     @classmethod
-    def shared_files(cls, top: Path, finished: Callable[[], Finished]) -> dict[str, Callable[[], Iterator[bytes]]]:
+    def shared_files(cls, finished: Finished) -> SharedFiles:
         def models_info() -> Iterator[bytes]:
             yield json_bytes({job.number: facts["model_info"] for job, facts in finished()})
 

@@ -1,13 +1,12 @@
 """COCO's instance annotations: one file for the data set, with a category for each model."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from renderer.batch.jobs import Job
-from renderer.batch.layouts.images import VERSION, Finished, Layout, region_entry
+from renderer.batch.layouts.images import VERSION, Finished, Layout, SharedFiles, region_entry
 from renderer.batch.models import Model
 from renderer.errors import LoadError
 from renderer.formats.frame import Frame
@@ -28,7 +27,7 @@ class Coco(Layout):
         return f"images/{name}"
 
     @classmethod
-    def shared_files(cls, top: Path, finished: Callable[[], Finished]) -> dict[str, Callable[[], Iterator[bytes]]]:
+    def shared_files(cls, finished: Finished) -> SharedFiles:
         return {"annotations.json": partial(_document, finished)}
 
     @property
@@ -46,12 +45,11 @@ class Coco(Layout):
         return super().finish()
 
 
-def _document(finished: Callable[[], Finished]) -> Iterator[bytes]:
+def _document(finished: Finished) -> Iterator[bytes]:
     """A million annotations are never in memory together."""
     jobs = [job for job, _ in finished()]
-    yield json.dumps({"info": {"description": "Rendered by gl-renderer", "version": VERSION}, "licenses": []})[
-        :-1
-    ].encode()
+    head = {"info": {"description": "Rendered by gl-renderer", "version": VERSION}, "licenses": []}
+    yield json.dumps(head).removesuffix("}").encode()
     yield from _array("categories", ({"id": job.number, "name": job.name, "supercategory": ""} for job in jobs))
     yield from _array("images", (_image(job, view) for job in jobs for view in range(job.recipe.views)))
     annotations = (annotation for job in jobs for annotation in _annotations(job))

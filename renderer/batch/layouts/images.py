@@ -1,7 +1,6 @@
 """The plain layout, which the others add to: a picture for each view, the data outputs, the cameras and the labels."""
 
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -20,8 +19,10 @@ from renderer.maths.arrays import Array
 
 VERSION = 1
 DEEPEST = 2**16 - 1
-Finished: TypeAlias = Iterable[tuple[Job, dict[str, Any]]]
-"""Each model that is up to date, with the facts that `finish` returned for it."""
+Finished: TypeAlias = Callable[[], Iterable[tuple[Job, dict[str, Any]]]]
+"""Gives each model that is up to date, with the facts that `finish` returned for it."""
+SharedFiles: TypeAlias = dict[str, Callable[[], Iterator[bytes]]]
+"""The files that cover the whole data set, each as a function that gives it piece by piece."""
 
 
 class Layout:
@@ -41,8 +42,7 @@ class Layout:
         return name
 
     @classmethod
-    def shared_files(cls, top: Path, finished: Callable[[], Finished]) -> dict[str, Callable[[], Iterator[bytes]]]:
-        """The files that cover the whole data set, each as a function that gives it piece by piece."""
+    def shared_files(cls, finished: Finished) -> SharedFiles:
         return {}
 
     @property
