@@ -98,6 +98,7 @@ def test_bop_poses_put_the_object_where_the_depth_and_the_masks_are(model):
     assert np.allclose(mesh.bounds, [[-8.5, -15, -10], [8.5, 15, 10]], atol=1e-4)
     assert info["diameter"] == pytest.approx(np.linalg.norm([10, 20, 30]))
     assert mesh.volume > 0
+    assert read_json(out / "camera.json").keys() == {"fx", "fy", "cx", "cy", "width", "height"}
     for view in range(3):
         camera = read_json(home / "scene_camera.json")[str(view)]
         (pose,), (seen,) = (read_json(home / f"scene_{name}.json")[str(view)] for name in ("gt", "gt_info"))

@@ -111,8 +111,8 @@ class Bop(Layout):
         model_from_file = self._model_from_world @ self.model.world_from_file
         info = model_info(self._surface) | {"name": self.job.name, "model_from_file": model_from_file.tolist()}
         (fx, _, cx, _, fy, cy, *_), (width, height) = views[0]["camera"]["cam_K"], self.recipe.size
+        # No depth_scale, which is optional here: each view has its own, and any one would be wrong for the rest.
         camera = {"fx": fx, "fy": fy, "cx": cx, "cy": cy, "width": width, "height": height}
-        camera["depth_scale"] = views[0]["camera"]["depth_scale"]
         return super().finish() | {"model_info": info, "camera": camera}
 
     def _pose(self, spaces: str, matrix: Array) -> dict[str, list[float]]:
