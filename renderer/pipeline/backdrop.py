@@ -26,6 +26,8 @@ class Backdrop:
         self._texture: DeviceTexture | None = None
         if isinstance(background, tuple):
             self.clear_values = _clear_values(background)
+            if not any(background):
+                self.defines["NO_BACKGROUND"] = 1
         elif isinstance(background, str):
             if environment is None:
                 raise InputError("background is 'environment', but scene.environment is None")

@@ -16,6 +16,8 @@ vec4 background(vec2 pixel) {
     return vec4(blurred_environment(direction, background_blur), 1.0);
 #elif defined(ENVIRONMENT_BACKGROUND)
     return vec4(textureLod(backdrop, equirect_from_direction(environment_direction(direction)), 0.0).rgb * ENVIRONMENT_INTENSITY, 1.0);
+#elif defined(NO_BACKGROUND)
+    return vec4(0.0);
 #else
     return background_color;
 #endif
