@@ -15,20 +15,23 @@ from renderer.formats.video import VideoWriter
 from renderer.gpu.devices import list_devices
 from renderer.maths.indexed import Indexed
 from renderer.maths.transforms import rotation, scaling, translation
-from renderer.pipeline.renderer import Renderer
+from renderer.pipeline.renderer import Renderer, compute, read_back
 from renderer.scene.animation import Animation, Channel
 from renderer.scene.camera import Camera
 from renderer.scene.color_maps import ColorMap
 from renderer.scene.contours import isolines, isosurface
 from renderer.scene.deformation import MorphTarget
 from renderer.scene.demo import demo_scene
+from renderer.scene.draw_state import DrawState, Stencil
 from renderer.scene.environment import Environment
+from renderer.scene.fog import Fog
 from renderer.scene.geometry import Lines, Mesh, Part, Points
 from renderer.scene.graph import Scene
 from renderer.scene.lights import AmbientLight, DirectionalLight, PointLight, SpotLight
 from renderer.scene.material import Material
 from renderer.scene.node import Node, Skin
 from renderer.scene.normalizing import normalize
+from renderer.scene.shader import Shader
 from renderer.scene.shapes import box, cylinder, plane, sphere, torus
 from renderer.scene.texture import Texture
 from renderer.scene.transfer import TransferFunction
@@ -58,7 +61,9 @@ __all__ = [
     "ColorMap",
     "DeviceError",
     "DirectionalLight",
+    "DrawState",
     "Environment",
+    "Fog",
     "Frame",
     "Frames",
     "Indexed",
@@ -78,10 +83,12 @@ __all__ = [
     "RendererWarning",
     "SaveError",
     "Scene",
+    "Shader",
     "ShaderError",
     "Skin",
     "SparseVolume",
     "SpotLight",
+    "Stencil",
     "Texture",
     "TransferFunction",
     "VideoWriter",
@@ -89,6 +96,7 @@ __all__ = [
     "assert_matches",
     "box",
     "compare",
+    "compute",
     "cylinder",
     "demo_scene",
     "isolines",
@@ -100,6 +108,7 @@ __all__ = [
     "load_view",
     "normalize",
     "plane",
+    "read_back",
     "render",
     "render_batch",
     "render_labels",

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -59,3 +59,12 @@ def warn(message: str) -> None:
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, RendererWarning, stacklevel=level)
+
+
+def did_you_mean(name: object, known: Iterable[str], likeness: float = 0.6) -> str:
+    """A sentence to end a message with, if a known name is near enough."""
+    import difflib
+
+    return "".join(
+        f" Did you mean {near!r}?" for near in difflib.get_close_matches(str(name), list(known), 1, likeness)
+    )

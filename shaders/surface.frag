@@ -1,13 +1,19 @@
 // The one fragment path: every pass over surfaces decides here what is covered, and writes what it asks for.
 
-#if defined(SOFTWARE) && SAMPLES > 1 && defined(GL_ARB_shader_stencil_export)
+#ifdef LATE_DEPTH_TEST
 // When it multisamples, llvmpipe skips the empty half of a 4x4 block only if depth is tested after the shader.
-// Writing a stencil value asks for that, and does nothing else, as no target has a stencil buffer.
+// Writing a stencil value asks for that, and does nothing else in a draw that has no stencil test.
 #extension GL_ARB_shader_stencil_export : require
-#define LATE_DEPTH_TEST
+#endif
+
+#ifdef PROBE
+uniform vec4 probe_corner;
+#define gl_FragCoord (gl_FragCoord + probe_corner)
 #endif
 
 #include "lib/color.glsl"
+#include "lib/depth.glsl"
+#include "lib/fog.glsl"
 #include "lib/lighting.glsl"
 #include "lib/outputs.glsl"
 #include "lib/peeling.glsl"
@@ -21,6 +27,23 @@ uniform vec2 depth_bias;
 uniform vec2 fragment_depth_bias;  // A share of the depth, and a number of pixels of its slope.
 uniform vec4 wire_color;
 uniform int first_element;
+
+#ifdef OWN_CODE
+// shaders/user/fragment.glsl has these.
+void run_own_code(inout Surface surface);
+float own_depth();
+void change_light(inout vec4 light, Surface surface);
+void finish_own_code();
+#endif
+
+// Along the camera's axis.
+float fragment_depth() {
+#ifdef DEPTH_IS_W
+    return 1.0 / gl_FragCoord.w;
+#else
+    return v_depth;
+#endif
+}
 
 #ifdef POINTS
 // How much of this pixel the dot covers. The smallest dots stay square, or they could miss every pixel.
@@ -42,7 +65,9 @@ void cover_samples(Surface surface, float depth) {
 #ifdef LATE_DEPTH_TEST
     gl_FragStencilRefARB = 0;
 #endif
-#ifdef WRITE_DEPTH
+#if defined(OWN_DEPTH)
+    gl_FragDepth = z = buffer_from_depth(depth * (1.0 + fragment_depth_bias.x));
+#elif defined(WRITE_DEPTH)
 #if SAMPLES > 1
     depth = v_sample_depth.x / v_sample_depth.y;
 #endif
@@ -66,7 +91,7 @@ void cover_samples(Surface surface, float depth) {
     float pushed = max(depth_bias.x * gl_FragCoord.w + depth_bias.y, fragment_depth_bias.x * z) + fragment_depth_bias.y * fwidth(z);
     if (!is_wanted(z, 2.0 * pushed, sample_index)) discard;
 #endif
-#ifdef POINTS
+#if defined(POINTS) && !defined(COVER)
     int covered = int(dot_coverage() * SAMPLES + 0.5);
     mask &= covered < 32 ? (1 << covered) - 1 : -1;
     if (mask == 0) discard;
@@ -79,37 +104,70 @@ void cover_samples(Surface surface, float depth) {
 #endif
 }
 
-void write_colors(Surface surface, float depth, vec3 to_eye) {
-#if defined(WIREFRAME)
-    vec4 light = vec4(wire_color.rgb, 1.0) * wire_color.a;
-#elif defined(CHANNEL)
-    vec4 light = vec4(channel_color(surface, depth, node_id()), 1.0);
-#elif defined(LIT)
-    vec4 light = shade(surface, occlusion_of(surface, depth), v_position, to_eye);
+// The light, and the share of the background that is hidden.
+vec4 radiance_of(Surface surface, float depth) {
+#ifdef LIT
+    return shade(surface, occlusion_of(surface, depth), v_position, surface.to_eye);
 #else
-    vec4 light = vec4(surface.base_color, 1.0);
+    return vec4(surface.base_color, 1.0);
 #endif
-#if defined(LIT) && defined(TRANSMISSION)
-    // Over nothing, glass is as opaque as it takes to show its own highlights.
-    vec3 display = tone_map(light.rgb * EXPOSURE);
-    light.a = max(light.a, max3(display));
-#elif defined(LIT)
+}
+
+vec4 light_of(Surface surface, float depth) {
+#if defined(WIREFRAME)
+    return vec4(wire_color.rgb, 1.0) * wire_color.a;
+#elif defined(CHANNEL) && !defined(CHANNEL_NAN)
+    return vec4(channel_color(surface, depth, node_id()), 1.0);
+#else
+    vec4 light = radiance_of(surface, depth);
+#ifdef OWN_CODE
+    change_light(light, surface);
+#endif
+#ifdef CHANNEL_NAN
+    light = vec4(fault_color(surface, light), 1.0);
+#endif
+    return light;
+#endif
+}
+
+void write_colors(Surface surface, float depth) {
+    vec4 light = light_of(surface, depth);
+#if defined(LIT) && !defined(OWN_STAGE) && !defined(CHANNEL)
     vec3 display = tone_map(light.rgb * EXPOSURE);
 #else
     vec3 display = clamp(light.rgb, 0.0, 1.0);
+#endif
+#if defined(LIT) && defined(TRANSMISSION)
+    // Over nothing, glass is as opaque as it takes to show its own highlights.
+    light.a = max(light.a, max3(display));
+#endif
+#ifdef FOG
+#ifdef PERSPECTIVE
+    float reach = length(v_position);
+#else
+    float reach = depth;
+#endif
+    display = fogged(display, light.a, reach);
+    light.rgb = fogged(light.rgb, light.a, reach);
 #endif
 #ifdef BLENDED
     float alpha = saturate(surface.alpha);
 #else
     float alpha = 1.0;
 #endif
+    vec4 scale = vec4(alpha);
+#if defined(BLEND_PREMULTIPLIED) || defined(BLEND_MIN)
+    scale.rgb = vec3(1.0);
+#elif defined(BLEND_ADD) || defined(BLEND_SCREEN)
+    scale.a *= max3(display);  // Over nothing, a glow is as opaque as it takes to be seen.
+#endif
 #if defined(OUT_COLOR) && defined(LINEAR_TARGET)
-    out_color = vec4(display, light.a) * alpha;
+    out_color = vec4(display, light.a) * scale;
 #elif defined(OUT_COLOR)
     out_color = vec4(srgb_from_linear(display), 1.0);
 #endif
 #ifdef OUT_HDR
-    out_hdr = light * alpha;
+    out_hdr = light * scale;
 #endif
 }
 
@@ -123,7 +181,9 @@ void write_data(Surface surface, float depth) {
 #ifdef OUT_INSTANCE
     out_instance = node_id();
 #endif
-#if defined(OUT_TRIANGLE) && defined(LINES)
+#if defined(OUT_TRIANGLE) && defined(CAP)
+    out_triangle = -1;
+#elif defined(OUT_TRIANGLE) && defined(LINES)
     out_triangle = (first_element + gl_PrimitiveID) / 2;
 #elif defined(OUT_TRIANGLE)
     out_triangle = first_element + gl_PrimitiveID;
@@ -132,6 +192,21 @@ void write_data(Surface surface, float depth) {
     out_uv = v_uv[0];
 #elif defined(OUT_UV)
     out_uv = vec2(0.0);
+#endif
+#ifdef OUT_OVERDRAW
+    out_overdraw = 1.0;
+#endif
+#ifdef OUT_WEIGHTS
+    out_weights = vec4(v_weights, depth);
+#endif
+#ifdef OUT_SAMPLE
+    out_sample = vec4(gl_SamplePosition, gl_FrontFacing, 1.0);
+#endif
+#ifdef OWN_OUTPUTS
+    for (int i = 0; i < OWN_OUTPUTS; i++) out_own[i] = vec4(0.0);
+#endif
+#ifdef OUT_WATCH
+    out_watch = out_watch_count = vec4(0.0);
 #endif
 #ifdef OUT_FACET
     out_facet = vec4(surface.facet, surface.roughness);
@@ -169,19 +244,27 @@ void write_bounce(Surface surface, vec3 to_eye) {
 
 void main() {
 #ifdef PERSPECTIVE
-    float depth = 1.0 / gl_FragCoord.w;
     vec3 to_eye = -normalize(v_position);
 #else
-    float depth = v_depth;
     vec3 to_eye = -ray_from_pixel[2].xyz;
 #endif
     Surface surface = evaluate_surface(to_eye);
+    float depth = fragment_depth();
+#ifdef OWN_CODE
+    run_own_code(surface);
+#endif
+#ifdef OWN_DEPTH
+    depth = own_depth();
+#endif
     cover_samples(surface, depth);
-#if defined(OUT_COLOR) || defined(OUT_HDR)
-    write_colors(surface, depth, to_eye);
+#if defined(OUT_COLOR) || defined(OUT_HDR) || defined(OWN_OUTPUTS)
+    write_colors(surface, depth);
 #endif
     write_data(surface, depth);
 #ifdef OUT_BOUNCE
     write_bounce(surface, to_eye);
+#endif
+#ifdef OWN_CODE
+    finish_own_code();
 #endif
 }

@@ -29,6 +29,10 @@ _FLAG_FORMS: dict[str, dict[str, Any]] = {
     "ground_shadow": _SWITCH,
     "wireframe": {"nargs": "?", "const": True, "metavar": "COLOUR"},
     "clip_planes": {"type": float, "nargs": 4, "action": "append", "metavar": ("A", "B", "C", "D")},
+    "caps": {"nargs": "?", "const": True, "metavar": "COLOUR"},
+    "depth_prepass": _SWITCH,
+    "shader": {"action": "append", "metavar": "FILE"},
+    "post": {"action": "append", "metavar": "FILE"},
     "time": {"type": float, "metavar": "SECONDS"},
     "animation": {"type": lambda text: int(text) if text.isdecimal() else text, "metavar": "NAME|N"},
 }

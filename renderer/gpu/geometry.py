@@ -9,10 +9,15 @@ import numpy as np
 
 from renderer.gpu import functions
 from renderer.gpu.context import Context
+from renderer.gpu.names import Name
+from renderer.gpu.programs import Program
 from renderer.maths.arrays import Array
 
+_MODES = {1: moderngl.POINTS, 3: moderngl.TRIANGLES}
 _LOCATIONS = {"positions": 0, "normals": 1, "tangents": 2, "colors": 3, "items": 4, "line_ends": 5, "uv0": 6}
-"""As in shaders/surface.vert. Further UV sets follow the first."""
+"""As in shaders/lib/fetch.glsl. Further UV sets follow the first."""
+LAST_LOCATION = 15
+"""A user's attributes, "custom0" and so on, count down from it."""
 
 
 class GeometryBuffers:
@@ -22,17 +27,34 @@ class GeometryBuffers:
         self._context = context
         self._corners = elements.shape[1]
         self._element_bytes = self._corners * elements.itemsize
-        self._mode = moderngl.TRIANGLES if self._corners == 3 else moderngl.POINTS
-        self._vertex_array = _VertexArray(context)
+        self._mode = _MODES[self._corners]
+        # moderngl's vertex arrays each belong to one program. This one serves every variant, by fixed locations.
+        self._vertex_array = Name(context, "VertexArrays")
         self._buffers: dict[str, Any] = {}
         for name, values in {"elements": elements, **attributes}.items():
             self._write(name, values)
             context.counters.uploaded_bytes += values.nbytes
 
-    def draw_unbroken(self, start: int, count: int, instance: int | None) -> None:
+    def buffer(self, name: str) -> Any:
+        return self._buffers[name]
+
+    def feed(self, program: Program) -> None:
+        """Have the next draws give the program what it takes: patches, or else plain primitives."""
+        self._mode = moderngl.PATCHES if program.takes_patches else _MODES[self._corners]
+        if program.takes_patches:
+            self._context.gl.glPatchParameteri(functions.PATCH_VERTICES, self._corners)
+
+    def choose_instance(self, instance: int) -> None:
+        """For the draws that are not instanced."""
+        self._write("instances", np.array([instance], np.int32))
+
+    def draw_vertices(self, first: int, count: int) -> None:
+        """Each once, as a point, whatever the elements are."""
+        self._context.gl.glBindVertexArray(self._vertex_array.value)
+        self._context.gl.glDrawArrays(moderngl.POINTS, first, count)
+
+    def draw_unbroken(self, start: int, count: int) -> None:
         """One range in one call, so that gl_PrimitiveID counts from its start."""
-        if instance is not None:
-            self._write("instances", np.array([instance], np.int32))
         self._bind(count)
         self._context.gl.glDrawElementsInstanced(
             self._mode, count * self._corners, functions.UNSIGNED_INT, start * self._element_bytes, 1
@@ -79,7 +101,7 @@ class GeometryBuffers:
             self._context.submitted(min(step, total - done * step))
 
     def _bind(self, elements: int) -> None:
-        self._vertex_array.bind()
+        self._context.gl.glBindVertexArray(self._vertex_array.value)
         self._context.gl.glBindBuffer(functions.ELEMENT_ARRAY_BUFFER, self._buffers["elements"].glo)
         self._context.counters.draws += 1
         self._context.counters.triangles += elements * (self._corners == 3)
@@ -98,9 +120,11 @@ class GeometryBuffers:
         gl = self._context.gl
         if name.startswith("uv"):
             location = _LOCATIONS["uv0"] + int(name[2:])
+        elif name.startswith("custom"):
+            location = LAST_LOCATION - int(name.removeprefix("custom"))
         else:
             location = _LOCATIONS["items" if name == "instances" else name]
-        self._vertex_array.bind()
+        gl.glBindVertexArray(self._vertex_array.value)
         gl.glBindBuffer(functions.ARRAY_BUFFER, self._buffers[name].glo)
         gl.glEnableVertexAttribArray(location)
         gl.glVertexAttribDivisor(location, name == "instances")
@@ -109,26 +133,3 @@ class GeometryBuffers:
         else:
             kind = functions.FLOAT if values.dtype == np.float32 else functions.UNSIGNED_SHORT
             gl.glVertexAttribPointer(location, values.shape[1], kind, kind != functions.FLOAT, 0, None)
-
-
-class _VertexArray:
-    """moderngl's vertex arrays each belong to one program. This one serves every variant, by fixed locations."""
-
-    def __init__(self, context: Context) -> None:
-        self._gl, self._dropped = context.gl, context.mgl.objects
-        self._name = _VertexArrayName(context.gl)
-
-    def bind(self) -> None:
-        self._gl.glBindVertexArray(self._name.value.item())
-
-    def __del__(self) -> None:
-        self._dropped.append(self._name)  # `Context.current` frees these, as it does moderngl's own.
-
-
-class _VertexArrayName:
-    def __init__(self, gl: functions.Functions) -> None:
-        self._gl, self.value = gl, np.zeros(1, np.uint32)
-        gl.glGenVertexArrays(1, self.value.ctypes.data)
-
-    def release(self) -> None:
-        self._gl.glDeleteVertexArrays(1, self.value.ctypes.data)

@@ -1,49 +1,72 @@
 """Assembling GLSL from the files in shaders/, and tracing a compiler's line numbers back to them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 from renderer.resources import SHADERS
+from renderer.scene.glsl_text import Origin, quoted
 
 _INCLUDE = re.compile(r'\s*#include\s+"([^"]+)"')
 # Mesa and AMD write 0:12, and NVIDIA writes 0(12).
 _LOG_LOCATION = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
+LEAST_VERSION = 410
 
 
 @dataclass(frozen=True)
 class Source:
-    text: str
-    origins: tuple[str, ...]
-    """For each line, "file:line". Mesa refuses file names in #line, so the map is kept here."""
+    """Mesa refuses file names in #line, so each line keeps its own origin here."""
+
+    lines: tuple[str, ...]
+    origins: tuple[Origin | tuple[str, int], ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    def followed_by(self, code: str, origins: Iterable[Origin] | None = None) -> "Source":
+        lines = code.split("\n")
+        known = [("generated", number) for number in range(1, len(lines) + 1)] if origins is None else origins
+        return Source((*self.lines, *lines), (*self.origins, *known))
 
     def explain(self, log: str) -> str:
-        """A compiler's log with its locations replaced by files and lines."""
-
-        def origin(match: re.Match[str]) -> str:
-            line = int(match[1] or match[2])
-            return self.origins[line - 1] if 0 < line <= len(self.origins) else match[0]
-
-        return _LOG_LOCATION.sub(origin, log)
-
-
-def assemble(name: str, defines: Mapping[str, object]) -> Source:
-    """A stage's whole source. Each file is included once, wherever it is first named."""
-    header = ["#version 410 core", *(f"#define {key} {value}" for key, value in defines.items())]
-    lines = [*((line, "defines") for line in header), *_expand(name, set())]
-    return Source("\n".join(line for line, _ in lines), tuple(origin for _, origin in lines))
+        """A compiler's log with its locations replaced by files and lines, and each such line quoted."""
+        explained, last = [], None
+        for entry in log.splitlines():
+            match = _LOG_LOCATION.search(entry)
+            if match is None or not 0 < (number := int(match[1] or match[2])) <= len(self.lines):
+                explained.append(entry)
+                continue
+            origin = Origin(*(*self.origins[number - 1], self.lines[number - 1])[:3])  # type: ignore[arg-type]
+            explained += [entry.replace(match[0], str(origin), 1), *[quoted(origin)] * (origin != last)]
+            last = origin
+        return "\n".join(explained)
 
 
-def _expand(name: str, included: set[str]) -> Iterator[tuple[str, str]]:
+def assemble(
+    names: Iterable[str], defines: Mapping[str, object], version: int = 0, extensions: Iterable[str] = ()
+) -> Source:
+    """A stage's source, from files in order. Each file is included once, wherever it is first named."""
+    header = [f"#version {max(version, LEAST_VERSION)} core", *extensions]
+    header += [f"#define {key} {value}" for key, value in defines.items()]
+    included: set[str] = set()
+    lines = [(line, ("defines", number)) for number, line in enumerate(header, 1)]
+    lines += [line for name in names for line in _expand(name, included)]
+    return Source(*zip(*lines, strict=True))
+
+
+def _expand(name: str, included: set[str]) -> Iterator[tuple[str, tuple[str, int]]]:
+    if name in included:
+        return
     included.add(name)
-    for number, line in enumerate(_lines(name), 1):
-        if not (match := _INCLUDE.match(line)):
-            yield line, f"{name}:{number}"
-        elif match[1] not in included:
+    for number, line in enumerate(lines_of(name), 1):
+        if match := _INCLUDE.match(line):
             yield from _expand(match[1], included)
+        else:
+            yield line, (name, number)
 
 
 @cache
-def _lines(name: str) -> list[str]:
+def lines_of(name: str) -> list[str]:
     return (SHADERS / name).read_text(encoding="utf-8").splitlines()

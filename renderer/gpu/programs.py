@@ -1,40 +1,52 @@
 """Compiled shader variants, and their uniforms."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import moderngl
 
 from renderer.errors import ShaderError
 from renderer.gpu.context import Context
-from renderer.gpu.glsl import assemble
+from renderer.gpu.glsl import Source, assemble
 from renderer.maths.arrays import Array
 
 Defines = tuple[tuple[str, object], ...]
+USER_PREFIX = "user_"
+"""Goes before the names in a user's text that the built-in shaders use too."""
+_FAILURE = re.compile(r"\s*GLSL (?:Compiler|Linker) failed\s*(?:(\w+)_shader\s+=+\s)?(.*)", re.DOTALL)
+_MOST_USERS_PROGRAMS = 512
 
 
 class Program:
-    """A vertex and a fragment shader. `slots` gives each sampler its texture unit, and each block its binding."""
+    """Linked stages. `slots` gives each sampler its texture unit, and each block its binding.
+
+    `captured` names the outputs that transform feedback keeps.
+    """
 
     def __init__(
-        self, context: Context, vertex: str, fragment: str, defines: Defines, slots: Mapping[str, int]
+        self, context: Context, stages: Mapping[str, Source], slots: Mapping[str, int], captured: tuple[str, ...] = ()
     ) -> None:
-        named = dict(defines) | ({"SOFTWARE": 1} if context.is_software else {})
-        sources = {"vertex_shader": assemble(vertex, named), "fragment_shader": assemble(fragment, named)}
+        texts = {f"{stage}_shader": source.text for stage, source in stages.items()}
         try:
-            self._program = context.mgl.program(**{stage: source.text for stage, source in sources.items()})
+            if "compute" in stages:
+                self._program = context.mgl.compute_shader(texts["compute_shader"])
+            else:
+                self._program = context.mgl.program(**texts, varyings=captured)
         except moderngl.Error as error:
-            failed = sources["vertex_shader" if "vertex_shader" in str(error) else "fragment_shader"]
-            raise ShaderError(f"{vertex} with {fragment}: {failed.explain(str(error))}") from None
+            raise ShaderError(_explained(str(error), stages)) from None
         context.counters.compiles += 1
         self._context = context
+        self.name = stages["fragment"].origins[-1][0] if "fragment" in stages else ""
+        self.takes_patches = "tess_evaluation" in stages
         self._members: dict[str, Any] = {name: self._program[name] for name in self._program}
         self._written: dict[str, bytes] = {}
+        self._initial: dict[str, bytes] = {}
         self._no_vertices: Any = None
         for name, member in self._members.items():
             if isinstance(member, moderngl.UniformBlock):
                 member.binding = slots[name]
-            elif name in slots:
+            elif name in slots and isinstance(member, moderngl.Uniform):
                 member.value = slots[name]
 
     def use(self) -> None:
@@ -49,6 +61,26 @@ class Program:
             self._written[name] = data
             member = self._members[name]
             member.write(data[: member.array_length * member.element_size])  # The compiler may drop an array's end.
+
+    def set_own(self, values: Mapping[str, Array]) -> None:
+        """Write a user's uniforms. Those that another user wrote, and any end of an array, get their first values."""
+        for name in values.keys() & self._members.keys() - self._initial.keys():
+            self._initial[name] = self._members[name].read()
+        for name, initial in self._initial.items():
+            data = values[name].tobytes()[: len(initial)] if name in values else b""
+            if self._written.get(name) != (data := data + initial[len(data) :]):
+                self._written[name] = data
+                self._members[name].write(data)
+
+    def bind_storage(self, name: str, buffer: Any, binding: int) -> None:
+        if name in self._members:
+            self._members[name].binding = binding
+            buffer.bind_to_storage_buffer(binding)
+
+    def dispatch(self, groups: tuple[int, int]) -> None:
+        """Run a compute shader. Whatever follows sees what it wrote."""
+        self._program.run(*groups)
+        self._context.mgl.memory_barrier()
 
     def cover_target(self) -> None:
         """Run the fragment shader once for each pixel. The vertex shader must be fullscreen.vert."""
@@ -65,14 +97,43 @@ class Programs:
         self._context, self._slots = context, slots
         # moderngl binds a texture there to make or change it, which must unbind nothing that a shader reads.
         context.mgl.default_texture_unit = max(slots.values(), default=0) + 1
-        self._compiled: dict[tuple[str, str, Defines], Program] = {}
+        self._compiled: dict[Hashable, Program] = {}
+        self._of_users: dict[Hashable, Program] = {}
 
-    def get(self, vertex: str, fragment: str, defines: Defines = ()) -> Program:
-        key = vertex, fragment, defines
+    def get(self, vertex: str, fragment: str | None, defines: Defines = (), captured: tuple[str, ...] = ()) -> Program:
+        """From files in shaders/."""
+        key = vertex, fragment, defines, captured
         program = self._compiled.get(key)
         if program is None:
-            program = self._compiled[key] = Program(self._context, *key, self._slots)
+            files = {"vertex": vertex, "fragment": fragment}
+            stages = {stage: assemble([name], dict(defines)) for stage, name in files.items() if name}
+            program = self._compiled[key] = Program(self._context, stages, self._slots, captured)
         return program
+
+    def of_user(
+        self, key: Hashable, stages: Callable[[], Mapping[str, Source]], captured: tuple[str, ...] = ()
+    ) -> Program:
+        """There is no end to users' texts, so only the latest are kept."""
+        program = self._of_users.pop(key, None) or Program(self._context, stages(), self._slots, captured)
+        self._of_users[key] = program
+        if len(self._of_users) > _MOST_USERS_PROGRAMS:
+            del self._of_users[next(iter(self._of_users))]
+        return program
+
+
+def _explained(failure: str, stages: Mapping[str, Source]) -> str:
+    match = _FAILURE.match(failure)
+    stage, log = (match[1], match[2].strip()) if match else ("", failure)
+    log = re.sub(rf"\b{USER_PREFIX}(\w+)", lambda name: name[0] if _is_written(name[0], stages) else name[1], log)
+    if stage in stages:
+        return f"the {stage.replace('_', ' ')} shader does not compile:\n{stages[stage].explain(log)}"
+    files = dict.fromkeys(origin[0] for source in stages.values() for origin in source.origins if len(origin) > 2)
+    return f"the stages{' of ' * bool(files)}{', '.join(files)} do not link:\n{log}"
+
+
+def _is_written(name: str, stages: Mapping[str, Source]) -> bool:
+    """Whether a user wrote this very name."""
+    return any(name in origin[2] for source in stages.values() for origin in source.origins if len(origin) > 2)
 
 
 class UniformBlock:

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 
 from renderer.gpu import functions
 from renderer.gpu.context import Context
+from renderer.gpu.queries import Counter
 from renderer.maths.arrays import Array, Size
 
+SampleCounter = Counter
 Format = Literal["rgba8", "srgba8", "rgba16f", "rgba32f", "r32f", "rg32f", "r32i"]
 _STORAGE: dict[Format, tuple[int, str, int | None]] = {
     "rgba8": (4, "f1", None),
@@ -22,22 +24,23 @@ _STORAGE: dict[Format, tuple[int, str, int | None]] = {
     "rg32f": (2, "f4", None),
     "r32i": (1, "i4", None),
 }
+_DEPTH_ALONE = functions.DEPTH_COMPONENT32F, functions.DEPTH_COMPONENT, functions.FLOAT
+_DEPTH_AND_STENCIL = functions.DEPTH32F_STENCIL8, functions.DEPTH_STENCIL, functions.FLOAT_32_UNSIGNED_INT_24_8_REV
 
 
 class DepthBuffer:
-    """float32 depths, which several targets may share and a shader may read."""
+    """float32 depths, which several targets may share and a shader may read; and perhaps a stencil byte with each."""
 
-    def __init__(self, context: Context, size: Size, samples: int) -> None:
+    def __init__(self, context: Context, size: Size, samples: int, has_stencil: bool = False) -> None:
+        self.has_stencil = has_stencil
         # moderngl offers only 24-bit depth, so it makes the object, and the storage is replaced.
         self.texture: Any = context.mgl.depth_texture(size, samples=0 if samples == 1 else samples)
         if samples == 1:
             self.texture.compare_func, self.texture.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
         self.bind(context.mgl.default_texture_unit)
-        gl, storage = context.gl, functions.DEPTH_COMPONENT32F
+        gl, (storage, *layout) = context.gl, _DEPTH_AND_STENCIL if has_stencil else _DEPTH_ALONE
         if samples == 1:
-            gl.glTexImage2D(
-                functions.TEXTURE_2D, 0, storage, *size, 0, functions.DEPTH_COMPONENT, functions.FLOAT, None
-            )
+            gl.glTexImage2D(functions.TEXTURE_2D, 0, storage, *size, 0, *layout, None)
         else:
             gl.glTexImage2DMultisample(functions.TEXTURE_2D_MULTISAMPLE, samples, storage, *size, True)
 
@@ -73,6 +76,9 @@ class Target:
                     texture.filter = moderngl.NEAREST, moderngl.NEAREST
                     texture.repeat_x = texture.repeat_y = False
         self._framebuffer = context.mgl.framebuffer(list(self._textures.values()), depth and depth.texture)
+        if depth is not None and depth.has_stencil:
+            self.use()
+            context.gl.glFramebufferTexture(functions.FRAMEBUFFER, functions.STENCIL_ATTACHMENT, depth.texture.glo, 0)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -91,6 +97,13 @@ class Target:
             (gl.glClearBufferiv if is_integer else gl.glClearBufferfv)(functions.COLOR, slot, value.tobytes())
         if self.depth is not None and depth is not None:
             gl.glClearBufferfv(functions.DEPTH, 0, np.float32(depth).tobytes())
+            if self.depth.has_stencil:
+                gl.glStencilMaskSeparate(functions.FRONT_AND_BACK, 255)
+                gl.glClearBufferiv(functions.STENCIL, 0, bytes(4))
+
+    def write(self, name: str, array: Array) -> None:
+        """Fill an attachment from an array of its own size and format."""
+        self._textures[name].write(np.ascontiguousarray(array))
 
     def bind_as_texture(self, name: str, unit: int) -> None:
         self._textures[name].use(unit)
@@ -128,20 +141,3 @@ class LayeredTarget(Target):
         for slot, array in enumerate(self._textures.values()):
             attachment = functions.COLOR_ATTACHMENT0 + slot
             self._context.gl.glFramebufferTextureLayer(functions.FRAMEBUFFER, attachment, array.glo, 0, layer)
-
-
-class SampleCounter:
-    """Counts the samples that pass the depth test inside `with counter:`."""
-
-    def __init__(self, context: Context) -> None:
-        self._query = context.mgl.query(samples=True)
-
-    def __enter__(self) -> None:
-        self._query.__enter__()
-
-    def __exit__(self, *exception: object) -> None:
-        self._query.__exit__()
-
-    @property
-    def count(self) -> int:
-        return int(self._query.samples)

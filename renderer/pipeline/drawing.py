@@ -1,7 +1,7 @@
 """The one draw loop, which every pass over surfaces goes through."""
 
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,10 +12,15 @@ from renderer.gpu.programs import Program, Programs
 from renderer.gpu.state import PipelineState, StateTracker
 from renderer.gpu.textures import Samplers
 from renderer.maths.arrays import Array
+from renderer.pipeline.caps import planes_of, relative_planes
+from renderer.pipeline.draw_states import blend_of, state_of
+from renderer.pipeline.programmable.feeding import ClassicCamera, Feeder
 from renderer.pipeline.queue import Draw
-from renderer.pipeline.residency import ResidentScene
 from renderer.pipeline.shot import Sight
-from renderer.pipeline.variants import PassKind, Role, surface_defines
+from renderer.pipeline.submitting import submit
+from renderer.pipeline.surface_programs import surface_program
+from renderer.pipeline.tracing import Call, Tracer
+from renderer.pipeline.variants import PassKind
 from renderer.pipeline.view import View
 
 # Of two coincident faces wound in opposite ways, the one that faces the camera wins. So back faces are
@@ -29,104 +34,89 @@ _CLASSIC_DEPTH_STEP = 2.0**-21
 _NO_BIAS = np.zeros(2, np.float32)
 _SMOOTHED_SHARPNESS, _SUPERSAMPLED_SHARPNESS = 0.5, 2.0
 """Mip levels. Trilinear filtering blurs over more than a pixel; and 4x4 passes do two levels' filtering themselves."""
-_STATES: dict[Role, PipelineState] = {
-    "data": PipelineState(),
-    "solid": PipelineState(),
-    "peel": PipelineState(),
-    "layer": PipelineState(depth_test="same", depth_write=False, blend="under"),
-    "remainder": PipelineState(depth_test="farther", depth_write=False, blend="under"),
-    "over": PipelineState(depth_write=False, blend="over"),
-    "tint": PipelineState(depth_write=False, blend="multiply"),
-    "wireframe": PipelineState(blend="over", edges_only=True),
-}
 
 
 class SurfaceDrawer:
     def __init__(self, context: Context, programs: Programs, state: StateTracker) -> None:
-        self._context, self._state = context, state
+        self._context, self._state, self._programs = context, state, programs
         self._samplers = Samplers(context)
-        self._programs = programs
+        self.feeder = Feeder(context, self._samplers)
         self._finders: WeakKeyDictionary[object, Callable[..., Program]] = WeakKeyDictionary()
         """A cache for each scene, because its keys hold textures, which must not outlive the scene."""
+        self._classic: tuple[object, dict[str, Array]] = None, {}
 
-    def draw(self, sight: Sight, draws: Iterable[Draw], kind: PassKind, uniforms: dict[str, Array]) -> None:
+    def draw(
+        self, sight: Sight, draws: Iterable[Draw], kind: PassKind, uniforms: Mapping[str, Array], tracer: Tracer | None
+    ) -> None:
         """Draw into the target that is bound."""
-        scene, view = sight.shot.scene, sight.view
-        is_supersampled = ("SUPERSAMPLED", 1) in kind.lighting
-        sharpness = _SUPERSAMPLED_SHARPNESS if is_supersampled else _SMOOTHED_SHARPNESS * (kind.samples > 1)
-        if (find_program := self._finders.get(scene)) is None:
-            programs = self._programs
-            find_program = self._finders[scene] = lru_cache(4096)(
-                lambda *key: programs.get("surface.vert", "surface.frag", surface_defines(*key))
-            )
         for draw in draws:
-            batch, look, is_back = draw.batch, draw.batch.look, draw.faces == "back"
-            program: Program = find_program(look, kind, batch.defines)
-            scene.bind_records(batch, program)
-            if look.maps:
-                scene.maps[look.maps].bind(program, self._samplers, sharpness)
-            if look.extensions.features:
-                program.set("extension_record", np.frombuffer(look.extensions.record, np.float32))
-            for name, value in uniforms.items():
-                program.set(name, value)
-            margin = (
-                self._size_marks(program, view, look.corners, look.mark_size * view.mark_scale) if look.mark_size else 0
-            )
-            is_exact = batch.is_coarse and kind.samples == 1 and self._context.is_software
-            slope_bias = is_back * (_COARSE_BACK_FACE_PIXELS if is_exact else _BACK_FACE_PIXELS)
-            program.set("depth_bias", self._back_face_bias(sight) if is_back else _NO_BIAS)
-            program.set("fragment_depth_bias", np.array([is_back * _BACK_FACE_SHARE, slope_bias], np.float32))
-            self._state.apply(
-                _STATES[kind.role]._replace(
-                    cull=None if look.corners < 3 or draw.faces == "both" else "front" if is_back else "back",
-                    clockwise=view.is_clockwise != draw.is_mirrored,
-                    slope_bias=slope_bias,
-                    clip_planes=kind.clip_planes,
-                    viewport=(-margin, -margin, view.size[0] + 2 * margin, view.size[1] + 2 * margin),
-                )
-            )
-            program.use()
-            if "triangle" in kind.outputs:
-                _submit_numbered(scene, draw, program)
-            else:
-                _submit(scene, view, draw)
+            if draw.cap is None or kind.role in ("solid", "data"):
+                call = Call(sight, draw, kind, uniforms)
+                self.run(call) if tracer is None else tracer.draw(call, self.run)
 
-    def _size_marks(self, program: Program, view: View, corners: int, size: float) -> int:
+    def run(self, call: Call, adjust: Callable[[PipelineState], PipelineState] | None = None) -> None:
+        program = self.prepare(call, adjust)
+        submit(call.sight, call.draw, program, is_numbered="triangle" in call.kind.outputs)
+
+    def prepare(self, call: Call, adjust: Callable[[PipelineState], PipelineState] | None = None) -> Program:
+        """Set all that the draw needs but its vertices. Returns the program, which is in use."""
+        sight, draw, kind, uniforms = call
+        scene, view, batch, cap = sight.shot.scene, sight.view, draw.batch, draw.cap
+        look, is_back = batch.look, draw.faces == "back"
+        planes = planes_of(look if cap is None else cap.look, sight.shot.settings)
+        if (find_program := self._finders.get(scene)) is None:
+            find_program = self._finders[scene] = lru_cache(4096)(partial(surface_program, self._programs))
+        program: Program = find_program(look, kind, batch.defines, len(planes), blend_of(draw, kind), cap and cap.step)
+        scene.bind_records(batch, program)
+        if look.maps:
+            is_supersampled = ("SUPERSAMPLED", 1) in kind.lighting
+            sharpness = _SUPERSAMPLED_SHARPNESS if is_supersampled else _SMOOTHED_SHARPNESS * (kind.samples > 1)
+            scene.maps[look.maps].bind(program, self._samplers, sharpness)
+        if look.extensions.features:
+            program.set("extension_record", np.frombuffer(look.extensions.record, np.float32))
+        if planes:
+            program.set("clip_planes", relative_planes(planes, view, cap))
+        if look.shader is not None or kind.role == "capture":
+            self._feed_own_code(sight, draw, program)
+        for name, value in (uniforms if cap is None else {**uniforms, **cap.uniforms}).items():
+            program.set(name, value)
+        margin = self._size_marks(program, view, draw) if look.mark_size or look.state else 0
+        is_exact = batch.is_coarse and kind.samples == 1 and self._context.is_software
+        slope_bias = is_back * (_COARSE_BACK_FACE_PIXELS if is_exact else _BACK_FACE_PIXELS)
+        share = is_back * _BACK_FACE_SHARE + (draw.state.depth_bias if draw.state else 0)
+        state = state_of(draw, kind, view, slope_bias, margin, len(planes))
+        program.set("depth_bias", self._clip_bias(sight, share) if share else _NO_BIAS)
+        program.set("fragment_depth_bias", np.array([share, state.slope_bias], np.float32))
+        self._state.apply(state if adjust is None else adjust(state))
+        program.use()
+        return program
+
+    def _feed_own_code(self, sight: Sight, draw: Draw, program: Program) -> None:
+        stamp = sight.view, sight.draw_list.near, sight.draw_list.far, sight.shot.settings.time
+        if self._classic[0] != stamp:
+            self._classic = stamp, ClassicCamera(sight, self._context.has_clip_control).uniforms()
+        layout, item = sight.shot.scene.layout, draw.batch.first_item
+        own = {"stored_anchor": layout.anchors[item], "mesh_size": 2 * np.linalg.norm(layout.extents[item])}
+        for name, value in (self._classic[1] | own).items():
+            program.set(name, np.asarray(value, np.float32))
+        if draw.batch.look.shader is not None:
+            self.feeder.feed(draw.batch.look.shader, program)
+
+    def _size_marks(self, program: Program, view: View, draw: Draw) -> int:
         """Returns how many pixels wider than the frame the viewport must be."""
-        if corners == 1 and size > self._context.max_point_size:
+        look = draw.batch.look
+        size = (look.mark_size or (look.state.point_size if look.state else 0)) * view.mark_scale
+        if look.corners != 2 and size > self._context.max_point_size:
             raise InputError(f"the points' size is over this device's limit of {self._context.max_point_size:g}")
-        margin = min(int(size / 2 + 2), (self._context.max_size - max(view.size)) // 2) if corners == 1 else 0
+        is_dot = look.is_mark and look.corners == 1
+        margin = min(int(size / 2 + 2), (self._context.max_size - max(view.size)) // 2) if is_dot else 0
         program.set("mark_size", np.array(size, np.float32))
         program.set("viewport_margin", np.array(margin, np.float32))
         return margin
 
-    def _back_face_bias(self, sight: Sight) -> Array:
+    def _clip_bias(self, sight: Sight, share: float) -> Array:
         """What to take from clip z to move every depth away by the same share."""
         near, far = sight.draw_list.near, sight.draw_list.far
-        bias = _BACK_FACE_SHARE * sight.view.clip_w(near) * max(abs(near), abs(far)) / (far - near)
-        return np.array((bias, 0) if self._context.has_clip_control else (2 * bias, _CLASSIC_DEPTH_STEP), np.float32)
-
-
-def _submit(scene: ResidentScene, view: View, draw: Draw) -> None:
-    batch, items, layout = draw.batch, draw.items, scene.layout
-    buffers = scene.vertices(batch).buffers
-    if batch.item_count > 1 and not batch.is_merged:
-        buffers.draw_instances(batch.pieces[0].start, batch.pieces[0].count, items - batch.first_item)
-    else:
-        shortcuts = scene.shortcuts if draw.faces != "both" else None
-        trimmed = shortcuts.ranges(batch, scene.poses, view, draw.faces == "back") if shortcuts else None
-        starts, counts = trimmed or (layout.starts.take(items), layout.counts.take(items))
-        if len(starts):
-            buffers.draw_ranges(starts, counts)
-
-
-def _submit_numbered(scene: ResidentScene, draw: Draw, program: Program) -> None:
-    """A call for each item, because the device counts primitives from the start of a call."""
-    batch, layout = draw.batch, scene.layout
-    buffers = scene.vertices(batch).buffers
-    firsts = np.repeat([piece.start for piece in batch.pieces], [len(piece.rows) for piece in batch.pieces])
-    for item in draw.items.tolist():
-        own = item - batch.first_item
-        program.set("first_element", np.array(firsts[own], np.int32))
-        instance = own if batch.item_count > 1 and not batch.is_merged else None
-        buffers.draw_unbroken(int(layout.starts[item]), int(layout.counts[item]), instance)
+        bias = share * sight.view.clip_w(near) * max(abs(near), abs(far)) / (far - near)
+        step = np.copysign(_CLASSIC_DEPTH_STEP, share)
+        return np.array((bias, 0) if self._context.has_clip_control else (2 * bias, step), np.float32)

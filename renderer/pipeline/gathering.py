@@ -36,7 +36,7 @@ def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float,
     shot, view, context = sight.shot, sight.view, bench.context
     if shot.scene.shortcuts:
         shot.scene.shortcuts.count_view()  # Hundreds follow.
-    seen = Target(context, view.size, SEEN, depth=DepthBuffer(context, view.size, 1))
+    seen = Target(context, view.size, SEEN, depth=DepthBuffer(context, view.size, 1, sight.draw_list.has_states))
     draw_seen(bench, sight, seen)
     depths = np.empty(view.size[::-1], np.float32)
     seen.read_into("depth", depths)
@@ -82,7 +82,7 @@ def gather(bench: Workbench, shadows: Shadows, sight: Sight) -> Generator[float,
             bundle_count=len(directions),
             depth_range=depth_range,
         )
-        bench.cover(sums, program, "add")
+        bench.cover(sums, program, "sum")
         yield done / len(rounds)
 
     bench.look_through(sight)

@@ -61,7 +61,7 @@ class Ground:
             outline_from_ground[:, :3] = outline_from_ground[:, :3] @ np.linalg.inv(self._axes)
             light = irradiance / total, softness, hull.radius, _MAP_SIDE
             program = bench.screen_program("ground.frag", outline_from_ground=outline_from_ground.T, ground_light=light)
-            bench.cover(self._map, program, "add")
+            bench.cover(self._map, program, "sum")
 
     def bind(self, program: Program, view: View) -> None:
         ground_from_relative = np.eye(4)

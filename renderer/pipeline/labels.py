@@ -45,6 +45,10 @@ class Elements:
         self.scene = scene
         self._vertices: dict[int, Array] = {}
 
+    def of(self, scene: Scene) -> "Elements":
+        """Those of another scene, found in the same way."""
+        return Elements(scene)
+
     def by_node(self, instances: Array) -> Iterator[tuple[Node, Array]]:
         """Each node among some ids, and the places where it is."""
         order = _in_order_of_nodes(instances)
@@ -115,7 +119,7 @@ def derive_labels(
     if not (wanted := wanted & _FORMS.keys()):
         return labels
     (height, width), instances = drawn["instance"].shape, drawn["instance"].ravel()
-    later = None if following.scene is elements.scene else Elements(following.scene)
+    later = None if following.scene is elements.scene else elements.of(following.scene)
     has_weights = "barycentric" in wanted or later is not None
     covered = _in_order_of_nodes(instances) if has_weights else np.flatnonzero(instances != 0)
     flat = {name: np.zeros((len(instances), _FORMS[name][0]), _FORMS[name][1]) for name in wanted}

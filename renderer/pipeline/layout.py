@@ -2,7 +2,7 @@
 
 A piece is one part of one geometry, and an item is a piece at one node. Small pieces that look alike
 are merged into one buffer, whatever their materials' factors; a larger one is drawn from its
-geometry's own buffer, instanced if several nodes hold it. So is one that can deform.
+geometry's own buffer, instanced if several nodes hold it. So is one that can deform, or has a shader.
 """
 
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ import numpy as np
 from renderer.maths.arrays import Array
 from renderer.pipeline.animated_looks import lasting_look, look_now
 from renderer.pipeline.looks import Look, material_records
+from renderer.pipeline.overrides import Overrides
 from renderer.pipeline.rig import Rig
 from renderer.pipeline.vertex_table import VertexFormat
 from renderer.pipeline.vertices import anchors_of
@@ -26,6 +27,7 @@ _MOST_MERGED_PER_PIECE = 16_384
 _MOST_MERGED_PER_BATCH = 262_144
 """Elements. Adding a node rebuilds the batch that it joins, so this bounds that cost."""
 _MOST_IN_COARSE_PIECE = 1024
+_NO_OVERRIDES = Overrides()
 
 
 @dataclass(eq=False)
@@ -59,6 +61,14 @@ class Batch:
         deformation = VertexFormat.of(geometry).defines if geometry.is_deformable else ()
         return *((name, 1) for name, is_used in tables.items() if is_used), *deformation
 
+    @property
+    def items(self) -> Array:
+        return np.arange(self.first_item, self.first_item + self.item_count)
+
+    @property
+    def is_instanced(self) -> bool:
+        return self.item_count > 1 and not self.is_merged
+
     @cached_property
     def is_coarse(self) -> bool:
         return all(piece.count <= _MOST_IN_COARSE_PIECE for piece in self.pieces)
@@ -67,9 +77,10 @@ class Batch:
 class Layout:
     """The batches of one state of a scene's structure, and a column for each fact about their items."""
 
-    def __init__(self, table: NodeTable, restless: frozenset[Geometry] = frozenset(), with_uvs: bool = False) -> None:
-        self.with_uvs = with_uvs
-        """Whether the first UV set is drawn with, even where no texture reads it."""
+    def __init__(
+        self, table: NodeTable, restless: frozenset[Geometry] = frozenset(), overrides: Overrides = _NO_OVERRIDES
+    ) -> None:
+        self.overrides = overrides
         self.structure_revision = table.structure_revision
         self.restless = restless
         """Geometry that has been edited. It is never merged, so that the next edit uploads it alone."""
@@ -88,6 +99,7 @@ class Layout:
         self.geometry_of_item = np.repeat(np.array([piece.geometry_index for piece in pieces], np.intp), copies)
         self.counts = np.repeat(np.array([piece.count for piece in pieces], np.intp), copies)
         self.starts = np.repeat(np.array([piece.start for piece in pieces], np.intp), copies)
+        self._own_starts = self.starts.copy()
         for batch in self.batches:
             if batch.is_merged:
                 items = slice(batch.first_item, batch.first_item + batch.item_count)
@@ -96,6 +108,9 @@ class Layout:
         self.batch_of_item = np.repeat(np.arange(len(sizes)), sizes)
         self.is_two_sided = np.repeat(np.array([batch.look.is_two_sided for batch in self.batches], bool), sizes)
         self.has_see_through = any(batch.look.is_see_through for batch in self.batches)
+        self.stated_batches = [batch for batch in self.batches if batch.look.state]
+        self.shaders = list(dict.fromkeys(batch.look.shader for batch in self.batches if batch.look.shader))
+        self.moved_batches = [batch for batch in self.batches if batch.look.is_moved]
         self.largest_mark = max((batch.look.mark_size for batch in self.batches), default=0.0)
 
         self._geometry_revisions = [geometry.revision for geometry in self.geometries]
@@ -113,6 +128,10 @@ class Layout:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def element_numbers(self, items: Array, places: Array) -> Array:
+        """From places in the items' batches' buffers, to those in their geometries' own."""
+        return np.asarray(places - self.starts.take(items) + self._own_starts.take(items))
 
     def refreshed(self, table: NodeTable) -> "tuple[Layout, list[int]]":
         """This layout with the latest edits taken in, and which geometries they were to.
@@ -137,7 +156,7 @@ class Layout:
             or any(p.look != self._look_of(table, p.geometry, p.material) for p in (self._pieces[i] for i in repainted))
             or not all(self._has_same_pieces(table, index) for index in edited)
         ):
-            return Layout(table, restless.intersection(table.contents) if restless else restless, self.with_uvs), []
+            return Layout(table, restless.intersection(table.contents) if restless else restless, self.overrides), []
         self._latest_edit, self._geometry_revisions, self._material_revisions = (
             latest_edit,
             revisions,
@@ -154,9 +173,7 @@ class Layout:
         return self, edited
 
     def _look_of(self, table: NodeTable, geometry: Geometry, material: Material) -> Look:
-        look = lasting_look(table, geometry, material)
-        is_wanted = self.with_uvs and geometry.attribute("uv0") is not None
-        return look._replace(uv_sets=look.uv_sets | {0}) if is_wanted else look
+        return self.overrides.applied(lasting_look(table, geometry, material), geometry, material)
 
     def _pieces_of(self, table: NodeTable, geometry: Geometry, index: int, rows: list[int]) -> list[Piece]:
         scale = 2 if isinstance(geometry, Lines) else 1
@@ -202,6 +219,8 @@ class Layout:
         lowest, highest = self._bounds[self.geometry_of_item].swapaxes(0, 1)
         self.centres, self.extents = (lowest + highest) / 2, (highest - lowest) / 2
         self.anchors = self.geometry_anchors[self.geometry_of_item]
+        for batch in self.moved_batches:
+            self.anchors[batch.items] *= not batch.look.is_computed
         self.rig = Rig(table, self._deformed_batches, self.geometry_anchors) if self._deformed_batches else None
 
 
@@ -242,7 +261,9 @@ def _groups(table: NodeTable, pieces: list[Piece], restless: frozenset[Geometry]
     room = 0
     for piece in pieces:
         size = piece.count * len(piece.rows)
-        is_apart = piece.geometry in restless or piece.geometry.is_deformable
+        is_apart = (
+            piece.geometry in restless or piece.geometry.is_deformable or piece.look.shader or piece.look.is_computed
+        )
         if size > _MOST_MERGED_PER_PIECE or is_apart or (table.material_extremes and _has_own_uniforms(table, piece)):
             alone.append([piece])
             continue

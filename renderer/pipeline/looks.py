@@ -12,8 +12,10 @@ from renderer.maths.colour import Rgba, linear_from_srgb
 from renderer.maths.indexed import Indexed
 from renderer.pipeline.extensions import Extensions, extensions_of
 from renderer.pipeline.maps import Map
+from renderer.scene.draw_state import DrawState
 from renderer.scene.geometry import Geometry, Marks
 from renderer.scene.material import Material
+from renderer.scene.shader import Shader
 from renderer.scene.texture import Texture
 
 _MOST_UV_SETS = 8
@@ -28,7 +30,7 @@ class Look(NamedTuple):
     corners: int
     mark_size: float
     is_lit: bool
-    normals: Literal["none", "made", "given"]
+    normals: Literal["none", "made", "given", "facets"]
     is_two_sided: bool
     has_colors: bool
     is_metallic: bool
@@ -39,6 +41,32 @@ class Look(NamedTuple):
     uv_sets: frozenset[int]
     tangent_uv_set: int | None
     extensions: Extensions
+    state: DrawState | None = None
+    ordering: DrawState | None = None
+    """Where it is drawn in order, the state for that."""
+    shader: Shader | None = None
+    customs: tuple[tuple[str, int], ...] = ()
+    """The name and width of each of the geometry's own attributes, if its shader reads any."""
+    is_computed: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is drawn where its vertices are, with the usual state."""
+        return self.state is None and self.shader is None and not self.is_computed
+
+    @property
+    def is_moved(self) -> bool:
+        return self.is_computed or (self.shader is not None and self.shader.code.moves_vertices)
+
+    @property
+    def drawn_corners(self) -> int:
+        return (self.shader and self.shader.code.made_corners) or self.corners
+
+    @property
+    def is_mark(self) -> bool:
+        """Whether the built-in code gives its points or lines their size."""
+        code = self.shader and self.shader.code
+        return self.corners < 3 and not (code and (code.makes_primitives or "gl_PointSize" in code.words))
 
     @property
     def is_glass(self) -> bool:
@@ -50,7 +78,7 @@ class Look(NamedTuple):
 
     @property
     def is_opaque(self) -> bool:
-        return self.coverage == "opaque" and not self.is_glass
+        return self.coverage == "opaque" and not self.is_glass and self.is_plain
 
     def order(self) -> tuple[object, ...]:
         """Looks that share a program come together, and those that never discard come first."""

@@ -33,7 +33,7 @@ def draw_seen(bench: Workbench, sight: Sight, seen: Target) -> None:
 
 def screen_occlusion(bench: Workbench, sight: Sight) -> Occlusion:
     size, defines = sight.view.size, {"PERSPECTIVE": 1} if sight.view.is_perspective else {}
-    draw_seen(bench, sight, bench.target("seen", size, SEEN, depth=True))
+    draw_seen(bench, sight, bench.target("seen", size, SEEN, depth=True, stencil=sight.draw_list.has_states))
     noisy = bench.target("noisy", size, {"occlusion": "r32f"})
     bind_all(bench.cover(noisy, bench.screen_program("screen_occlusion.frag", defines)), "screen", ["occlusion"])
     blurred = bench.target("occlusion", size, {"diffuse_shares": "rgba32f"})

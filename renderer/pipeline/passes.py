@@ -1,33 +1,27 @@
 """The passes of a frame, and their order."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from renderer.gpu.context import Context
-from renderer.gpu.targets import Format, SampleCounter, Target
+from renderer.gpu.queries import Counter
+from renderer.gpu.targets import Target
 from renderer.pipeline.gathering import gather
 from renderer.pipeline.occlusion import Occlusion, screen_occlusion
-from renderer.pipeline.settings import COLOR_OUTPUTS, DATA_OUTPUTS
+from renderer.pipeline.output_formats import format_of
+from renderer.pipeline.overdraw import count_overdraw
+from renderer.pipeline.programmable.post import post_processed
+from renderer.pipeline.settings import COLOR_OUTPUTS, DATA_OUTPUTS, OWN_PREFIX
 from renderer.pipeline.shadows import Shadows
 from renderer.pipeline.shot import Shot, Sight
+from renderer.pipeline.sighting import sight_of
 from renderer.pipeline.staging import Sampling, Staged, Stager
 from renderer.pipeline.variants import output_defines
 from renderer.pipeline.view import View
 from renderer.pipeline.volumes.clouds import clouds_in, has_only_clouds
-from renderer.pipeline.volumes.hits import with_room_for_hits
 from renderer.pipeline.workbench import Workbench
 
-_FORMATS: dict[str, Format] = {
-    "color": "rgba8",
-    "hdr": "rgba32f",
-    "depth": "r32f",
-    "normal": "rgba32f",
-    "instance": "r32i",
-    "triangle": "r32i",
-    "uv": "rg32f",
-}
 _NO_TRIANGLE = {"triangle": (-1, 0, 0, 0)}
 _BEST_PASSES = 16
 _GATHERING_SHARE = 0.75
@@ -37,11 +31,11 @@ _GATHERING_SHARE = 0.75
 class Step(NamedTuple):
     """A picture so far, which the device may still be working on."""
 
-    targets: Mapping[str, Target]
+    targets: dict[str, Target]
     """The one that holds each output. There are none while there is nothing to show."""
     done: float
     """From 0 to 1."""
-    solid_samples: SampleCounter | None = None
+    solid_samples: Counter | None = None
     """Where the picture may turn out to be empty, this counts what was drawn."""
 
 
@@ -50,7 +44,7 @@ class Passes:
         self.bench = Workbench(context)
         self._shadows = Shadows(self.bench)
         self._stager = Stager(self.bench, self._shadows)
-        self._counters = [(SampleCounter(context), SampleCounter(context)) for _ in range(2)]
+        self._counters = [(Counter(context), Counter(context)) for _ in range(2)]
         """For each lane: of the pass that is read back, and of the one that is staged."""
 
     def forget(self) -> None:
@@ -61,27 +55,40 @@ class Passes:
 
     def draw_view(self, shot: Shot, view: View, lane: int) -> Iterator[Step]:
         """Views in lanes 0 and 1 share no target that is read back, so one can be read while the next is drawn."""
-        bench, settings, sight = self.bench, shot.settings, _sight_of(shot, view)
-        colors = tuple(name for name in COLOR_OUTPUTS if name in settings.outputs)
-        data = tuple(name for name in DATA_OUTPUTS if name in settings.drawn_outputs)
-        samples = 1 if has_only_clouds(sight) else min(settings.samples, bench.context.max_samples)
-        is_lit = bool(colors) and settings.channel is None and settings.shading != "unlit"
-        if colors and settings.is_best:
-            yield from self._draw_best(sight, colors, data, is_lit, lane)
-            return
+        settings, sight = shot.settings, sight_of(self.bench, shot, view)
+        drawn = settings.drawn_outputs
+        colors = tuple(name for name in COLOR_OUTPUTS if name in drawn)
+        data = tuple(name for name in DATA_OUTPUTS if name in drawn)
+        own = tuple(name for name in drawn if name.startswith(OWN_PREFIX))
+        is_lit = bool(colors or own) and settings.channel in (None, "nan") and settings.shading != "unlit"
+        draw = self._draw_best if colors and settings.is_best else self._draw_fast
+        for step in draw(sight, colors, data, is_lit, lane):
+            if step.targets or not colors:
+                step.targets.update(self._draw_direct(sight, own, Occlusion(), lane))
+                if "overdraw" in drawn:
+                    with self._counters[lane][0]:
+                        step.targets["overdraw"] = count_overdraw(self.bench, sight, lane)
+                if settings.is_post_processed:
+                    step.targets["color"] = post_processed(self.bench, settings, step.targets, lane)
+            yield step
 
+    def _draw_fast(
+        self, sight: Sight, colors: tuple[str, ...], data: tuple[str, ...], is_lit: bool, lane: int
+    ) -> Iterator[Step]:
+        bench, shot, settings, draw_list = self.bench, sight.shot, sight.shot.settings, sight.draw_list
+        samples = 1 if has_only_clouds(sight) else min(settings.samples, bench.context.max_samples)
         if is_lit:
             self._shadows.prepare(sight)
         occlusion = screen_occlusion(bench, sight) if is_lit and settings.ambient_occlusion else Occlusion()
         has_extras = settings.wireframe or settings.ground_shadow or shot.guides or not shot.backdrop.is_plain
-        is_staged = bool(colors) and bool(samples > 1 or has_extras or sight.draw_list.see_through or clouds_in(sight))
+        blends = draw_list.see_through or draw_list.blends or clouds_in(sight) or settings.channel == "overdraw"
         # Data is taken at pixel centres and never blended. Where colour is too, one pass writes both.
-        if not is_staged:
+        if not colors or not (samples > 1 or has_extras or blends):
             yield Step(self._draw_direct(sight, colors + data, occlusion, lane), 1.0, self._counters[lane][0])
             return
         staged = self._stager.stage(sight, colors, Sampling(samples), occlusion, self._counters[lane][1])
         targets = self._finish(sight, staged, colors, lane) | self._draw_direct(sight, data, occlusion, lane)
-        yield Step(targets, 1.0, None if staged.veil else self._counters[lane][1])
+        yield Step(targets, 1.0, None if staged.veil or staged.is_overdrawn else self._counters[lane][1])
 
     def _draw_best(
         self, sight: Sight, colors: tuple[str, ...], data: tuple[str, ...], is_lit: bool, lane: int
@@ -104,10 +111,12 @@ class Passes:
             sampling = Sampling(1, (down, done * (math.sqrt(5) - 1) / 2 % 1), is_jittered)
             staged = self._stager.stage(moved, colors, sampling, occlusion, counter)
             defines = output_defines(colors, 1, "none") | staged.bind(colors)
-            bench.cover(total, bench.screen_program("accumulate.frag", defines), "add")
-            is_empty = is_empty and staged.veil is None and counter.count == 0
+            bench.cover(total, bench.screen_program("accumulate.frag", defines), "sum")
+            is_empty = is_empty and staged.veil is None and not staged.is_overdrawn and counter.count == 0
             if done.bit_count() == 1:
-                targets = self._finish(sight, Staged(total, None, 1), colors, lane, passes=done)
+                targets = self._finish(
+                    sight, staged._replace(solid=total, veil=None, samples=1), colors, lane, passes=done
+                )
                 targets |= self._draw_direct(sight, data, Occlusion(), lane)
                 share = _GATHERING_SHARE + (1 - _GATHERING_SHARE) * done / _BEST_PASSES
                 yield Step(targets, share, counter if is_empty else None)
@@ -117,8 +126,8 @@ class Passes:
     ) -> dict[str, Target]:
         if not outputs:
             return {}
-        formats = {name: _FORMATS[name] for name in outputs}
-        target = self.bench.target(lane, sight.view.size, formats, depth=True)
+        formats = {name: format_of(name) for name in outputs}
+        target = self.bench.target(lane, sight.view.size, formats, depth=True, stencil=sight.draw_list.has_states)
         self.bench.clear(target, sight.shot.backdrop.clear_values | _NO_TRIANGLE)
         self._stager.light(sight, occlusion)
         with self._counters[lane][0]:
@@ -136,20 +145,11 @@ class Passes:
         if passes:
             self.bench.look_through(sight)
             defines["SUMMED"] = 1
-        program = self._stager.backdrop_program(sight, "finish.frag", defines, pass_share=1 / (passes or 1))
-        target = self.bench.target(lane, sight.view.size, {name: _FORMATS[name] for name in colors})
+        program = self._stager.backdrop_program(
+            sight, "finish.frag", defines, staged.has_background, pass_share=1 / (passes or 1)
+        )
+        target = self.bench.target(lane, sight.view.size, {name: format_of(name) for name in colors})
         return dict.fromkeys(colors, self.bench.cover(target, program))
-
-
-def _sight_of(shot: Shot, view: View) -> Sight:
-    if shot.scene.shortcuts:
-        shot.scene.shortcuts.count_view()
-    sight = shot.seen_from(view)
-    if shot.guides and (guides := shot.guides.seen_from(view).draw_list).surfaces:
-        own = sight.draw_list if sight.draw_list.surfaces else guides
-        near, far = min(own.near, guides.near), max(own.far, guides.far)
-        sight = sight._replace(draw_list=replace(sight.draw_list, near=near, far=far))
-    return with_room_for_hits(sight)
 
 
 def _jitters() -> list[tuple[float, float]]:

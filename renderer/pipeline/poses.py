@@ -1,5 +1,7 @@
 """Where each item of a layout stands in the world."""
 
+import copy
+
 import numpy as np
 
 from renderer.maths.arrays import Array
@@ -12,6 +14,10 @@ from renderer.scene.table import NodeTable
 
 
 class Poses:
+    resting: "Poses | None" = None
+    fitted_to: object = None
+    """Where its boxes hold what shaders have moved: the poses with the meshes' own, and what it was fitted to."""
+
     def __init__(self, table: NodeTable, layout: Layout) -> None:
         self.stamp = layout, layout.geometry_edits, table.revision
         world, shown = table.world()
@@ -37,6 +43,12 @@ class Poses:
         floats[:, :3, 3] = self.places
         floats[:, 3, :3] = self.places - floats[:, :3, 3]
         self.records[:, 3, 3] = table.ids.take(layout.rows)
+
+    def to_be_fitted(self, stamp: object) -> "Poses":
+        """A copy whose boxes may be changed."""
+        twin = copy.copy(self)
+        twin.centres, twin.extents, twin.resting, twin.fitted_to = self.centres.copy(), self.extents.copy(), self, stamp
+        return twin
 
     def eyes(self, view: View, items: Array) -> Array:
         """(4, N): the eye in each item's own space, with w at least 0. For a parallel camera it is at infinity.

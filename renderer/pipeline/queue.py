@@ -2,18 +2,30 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.pipeline.layout import Batch, Layout
+from renderer.pipeline.looks import Look
 from renderer.pipeline.poses import Poses
 from renderer.pipeline.view import View
+from renderer.scene.draw_state import BlendMode, DrawState
 
 _NEAREST_SHARE = 1e-6
 """An item that reaches past the eye is clipped at this share of its own farthest depth."""
 Faces = Literal["front", "back", "both"]
+
+
+class Cap(NamedTuple):
+    """One step in closing the cut that a clip plane makes."""
+
+    step: Literal["count", "fill", "wipe"]
+    plane: int
+    uniforms: dict[str, Array]
+    look: Look
+    """The one whose clip planes are meant."""
 
 
 class Draw(NamedTuple):
@@ -22,6 +34,11 @@ class Draw(NamedTuple):
     """In the order in which they are drawn."""
     is_mirrored: bool
     faces: Faces
+    state: DrawState | None = None
+    """Where its place among the draws matters, the state that it is drawn with."""
+    ranges: tuple[Array, Array] | None = None
+    """Starts and counts, where only some of each item's elements are drawn. An item may then come many times."""
+    cap: Cap | None = None
 
 
 @dataclass(frozen=True)
@@ -32,15 +49,32 @@ class DrawList:
     """Those of the nearest and farthest boxes in view."""
     surfaces: list[Draw]
     """Every item in view, nearest first within its batch. All the front faces come before any back face."""
+    has_states: bool = False
+    """Whether any draw has a state, or is a cap's."""
+
+    @cached_property
+    def _first_late(self) -> int:
+        states = (draw.state for draw in self.surfaces) if self.has_states else ()
+        return next((at for at, own in enumerate(states) if own and own.blend and own.order >= 0), len(self.surfaces))
 
     @cached_property
     def solid(self) -> list[Draw]:
         """Where a blended texture is solid it joins in, which leaves fewer layers to peel."""
-        return [draw for draw in self.surfaces if not draw.batch.look.is_see_through or draw.batch.look.may_be_solid]
+        early = self.surfaces[: self._first_late]
+        return [d for d in early if not d.batch.look.is_see_through or d.batch.look.may_be_solid or d.state or d.cap]
 
     @cached_property
     def see_through(self) -> list[Draw]:
-        return [draw for draw in self.surfaces if draw.batch.look.is_see_through]
+        return [draw for draw in self.surfaces if draw.batch.look.is_see_through and not (draw.state or draw.cap)]
+
+    @property
+    def late(self) -> list[Draw]:
+        """Those that come after the see-through surfaces: the first with a blend mode of its own, and all after it."""
+        return self.surfaces[self._first_late :]
+
+    @property
+    def blends(self) -> set[BlendMode]:
+        return {d.state.blend for d in self.surfaces if d.state and d.state.blend} if self.has_states else set()
 
 
 class Reach(NamedTuple):
@@ -67,6 +101,8 @@ def build_draw_list(
     Light is blocked by `all_sides` of a surface, though a camera may see only one. They are drawn in one go.
     """
     in_frame, nearest, farthest = reach_of(layout, poses, view)
+    for batch in layout.stated_batches if all_sides else ():
+        in_frame[batch.items] &= cast(DrawState, batch.look.state).blocks_light
     items = np.flatnonzero(in_frame & (farthest > view.near_limit) & (nearest <= view.far_limit))
     if len(items) == 0:
         return DrawList(1.0, 2.0, (1.0, 2.0), [])
@@ -81,6 +117,9 @@ def build_draw_list(
         items = items.take(np.lexsort((*layout.material_records[items, 0].T, places)))
     else:
         items = items.take(np.argsort(places))
+    before, after = list[Draw](), list[Draw]()
+    if layout.stated_batches and not all_sides:
+        items, before, after = _ordered(layout, items, keys, nearest + farthest)
     shows_back = (layout.is_two_sided | all_sides).take(items)
     if is_solid is not None:
         shows_back &= ~(is_solid.take(layout.geometry_of_item.take(items)) & (nearest.take(items) > near))
@@ -88,7 +127,33 @@ def build_draw_list(
         surfaces = _runs(layout, items[~shows_back], keys, "front") + _runs(layout, items[shows_back], keys, "both")
     else:
         surfaces = _runs(layout, items, keys, "front") + _runs(layout, items[shows_back], keys, "back")
-    return DrawList(near, far, (max(near, float(fronts.min())), min(far, float(backs.max()))), surfaces)
+    depths = max(near, float(fronts.min())), min(far, float(backs.max()))
+    return DrawList(near, far, depths, before + surfaces + after, bool(before or after))
+
+
+def _ordered(layout: Layout, items: Array, keys: Array, depths: Array) -> tuple[Array, list[Draw], list[Draw]]:
+    """The items whose order is free, and the draws of the others: those that come before them, and those after.
+
+    Of one order, the opaque are drawn as they were added, and then the blended from back to front.
+    """
+    states = [batch.look.ordering for batch in layout.batches]
+    columns = np.array([(1, state.order, state.blend is not None) if state else (0, 0, 0) for state in states])
+    is_ordered = columns[layout.batch_of_item.take(items), 0] == 1
+    own = items[is_ordered]
+    _, orders, blends = columns[layout.batch_of_item.take(own)].T
+    sequence = np.lexsort((own, layout.rows.take(own), -depths.take(own) * blends, blends, orders))
+    before, after = (
+        [in_order(draw, draw.batch.look.ordering) for draw in _runs(layout, part, keys, "both")]
+        for part in np.split(own.take(sequence), [np.count_nonzero(orders < 0)])
+    )
+    return items[~is_ordered], before, after
+
+
+def in_order(draw: Draw, state: DrawState | None) -> Draw:
+    """A draw of all the sides that are seen, in one go, so that its triangles come in their own order."""
+    is_inside_out = state is not None and state.cull == "front"
+    faces: Faces = "back" if is_inside_out else "both" if draw.batch.look.is_two_sided else "front"
+    return draw._replace(state=state, faces=faces)
 
 
 def fit_clip_planes(view: View, nearest: Array, farthest: Array) -> tuple[float, float]:

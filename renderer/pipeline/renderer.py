@@ -4,6 +4,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -13,34 +14,28 @@ from renderer.errors import DeviceError, InputError, warn
 from renderer.formats.frame import Frame, Frames
 from renderer.gpu.context import Context, Counters, open_context
 from renderer.gpu.state import StateTracker
-from renderer.maths.arrays import Array, Size
-from renderer.pipeline.backdrop import Backdrop
+from renderer.maths.arrays import Array, Size, number, whole_number
 from renderer.pipeline.distorted import draw_distorted
 from renderer.pipeline.emptiness import explain_empty
-from renderer.pipeline.environment import ResidentEnvironment
-from renderer.pipeline.ground import ground_height_of
 from renderer.pipeline.labels import Elements, derive_labels, nexts_of
-from renderer.pipeline.lighting import lighting_of
+from renderer.pipeline.output_formats import form_of
 from renderer.pipeline.passes import Passes, Step
+from renderer.pipeline.programmable.locating import MovedElements
+from renderer.pipeline.programmable.post import post_process_arrays
 from renderer.pipeline.progress import Progress, Report, reporting
-from renderer.pipeline.residency import ResidentScene
-from renderer.pipeline.settings import DERIVED_OUTPUTS, Settings
-from renderer.pipeline.shared import Shared
+from renderer.pipeline.residents import Residents
+from renderer.pipeline.residents import as_scene as as_scene
+from renderer.pipeline.settings import DERIVED_OUTPUTS, OWN_PREFIX, POST_INPUTS, Settings, declared_outputs, shaders_of
 from renderer.pipeline.shot import Shot
 from renderer.pipeline.tiles import MOST_PIXELS, draw_in_tiles, needs_tiles
+from renderer.pipeline.tracing import Tracer
 from renderer.pipeline.view import View
+from renderer.pipeline.workbench import Workbench
 from renderer.scene.camera import DEFAULT_SIZE, Camera
-from renderer.scene.graph import Lineage, Scene
+from renderer.scene.geometry import Geometry
+from renderer.scene.graph import Scene
+from renderer.scene.shader import Shader
 
-_ARRAYS: dict[str, tuple[tuple[int, ...], type]] = {
-    "color": ((4,), np.uint8),
-    "hdr": ((4,), np.float32),
-    "depth": ((), np.float32),
-    "normal": ((3,), np.float32),
-    "instance": ((), np.int32),
-    "triangle": ((), np.int32),
-    "uv": ((2,), np.float32),
-}
 _of_this_thread = threading.local()
 
 
@@ -55,12 +50,7 @@ class Renderer:
         self._close = weakref.finalize(self, context.close)
         with context.current():
             self._passes = Passes(context)
-        self._shared = Shared()
-        self._scenes: weakref.WeakKeyDictionary[Lineage, ResidentScene] = weakref.WeakKeyDictionary()
-        self._last_poses: weakref.WeakKeyDictionary[Scene, tuple[object, Scene]] = weakref.WeakKeyDictionary()
-        self._last_shot: Shot | None = None
-        """Keeps meshes and images resident for a program that builds a new scene from them for every frame."""
-        self._environments: weakref.WeakKeyDictionary[Lineage, ResidentEnvironment] = weakref.WeakKeyDictionary()
+        self._residents = Residents(self._passes.bench)
 
     def __enter__(self) -> Self:
         return self
@@ -105,11 +95,7 @@ class Renderer:
 
     def _forget(self) -> None:
         self._passes.forget()
-        self._shared = Shared()
-        self._scenes.clear()
-        self._last_poses.clear()
-        self._environments.clear()
-        self._last_shot = None
+        self._residents = Residents(self._passes.bench)
 
     def render(
         self,
@@ -125,9 +111,9 @@ class Renderer:
 
         The `flow` output leads to `next_camera` and `next_scene`, each of which is by default this one.
         """
-        scene, checked = self._posed(scene, settings)
+        scene, checked = self._residents.posed(scene, settings)
         if camera is None:
-            size = _frame_size([], checked)
+            size = frame_size([], checked)
             camera = scene.table.derived("default camera", (scene.revision, size), lambda: Camera.frame(scene, size))
         next_cameras = None if next_camera is None else [next_camera]
         return self._render(scene, [camera], checked, progress, next_cameras, next_scene)[0]
@@ -145,7 +131,7 @@ class Renderer:
         """Many views of one size, as arrays with a leading axis of views."""
         if not isinstance(cameras, Iterable) or not (cameras := list(cameras)):
             raise InputError("cameras must be a list of at least one Camera")
-        scene, checked = self._posed(scene, settings)
+        scene, checked = self._residents.posed(scene, settings)
         return self._render(scene, cameras, checked, progress, next_cameras, next_scene)
 
     def steps(self, scene: Any, camera: Camera, guides: Scene | None = None, **settings: Any) -> Iterator[Step]:
@@ -153,12 +139,14 @@ class Renderer:
 
         The fast quality takes one step. A step's targets hold its picture until anything else is drawn.
         """
-        scene, checked = self._posed(scene, settings)
-        size = _frame_size([camera], checked)
+        scene, checked = self._residents.posed(scene, settings)
+        size = frame_size([camera], checked)
         if camera.distortion is not None or max(size) > self._context.max_size:
             raise InputError(f"steps take no lens distortion, and at most {self._context.max_size} pixels a side")
         with self._working():
-            steps = self._passes.draw_view(self._prepare(scene, size, checked, guides), View(camera, size), lane=0)
+            steps = self._passes.draw_view(
+                self._residents.shot(scene, size, checked, guides), View(camera, size), lane=0
+            )
         while True:
             with self._working():
                 step = next(steps)
@@ -166,15 +154,32 @@ class Renderer:
             if step.done == 1:
                 return
 
-    def _posed(self, content: Any, keywords: dict[str, Any]) -> tuple[Scene, Settings]:
-        """The last pose is kept, so that its lighting and shadows serve while time stands still."""
-        scene, settings = as_scene(content), Settings.from_keywords(keywords)
-        if settings.animation is None and (settings.time is None or not scene.animations):
-            return scene, settings
-        stamp = scene.revision, scene.animations, settings.time, settings.animation
-        if scene not in self._last_poses or self._last_poses[scene][0] != stamp:
-            self._last_poses[scene] = stamp, scene.at(settings.time, settings.animation)
-        return self._last_poses[scene][1], settings
+    def compute(self, shader: Shader, geometry: Geometry, steps: int = 1, time: float = 0.0) -> None:
+        """Run a compute shader once for each vertex, `steps` times. This renderer then draws what it wrote."""
+        if not isinstance(shader, Shader) or shader.code.compute is None:
+            raise InputError(f"compute takes a Shader(compute=...), not {shader!r}")
+        if not isinstance(geometry, Geometry):
+            raise InputError(f"compute works on a Mesh or Points, not a {type(geometry).__name__}")
+        with self._working():
+            self._residents.computer.run(shader, geometry, whole_number(steps, "steps", 0), number(time, "time"))
+
+    def read_back(self, source: Geometry | Shader, name: str = "positions") -> Array:
+        """One of a mesh's arrays, or of a shader's buffers, as compute shaders have left it."""
+        if not isinstance(source, Geometry | Shader):
+            raise InputError(f"read_back takes a Mesh, Points or a Shader, not a {type(source).__name__}")
+        with self._working():
+            return self._residents.computer.read(source, name)
+
+    @contextmanager
+    def opened(self, tracer: Tracer | None = None) -> Iterator[tuple[Workbench, Residents]]:
+        """For tools that look inside: the device is current, and frames drawn meanwhile go through the tracer."""
+        with self._working():
+            bench, before = self._passes.bench, self._passes.bench.tracer
+            bench.tracer = tracer
+            try:
+                yield bench, self._residents
+            finally:
+                bench.tracer = before
 
     def _render(
         self,
@@ -185,18 +190,18 @@ class Renderer:
         next_cameras: Iterable[Camera] | None,
         next_scene: Scene | None,
     ) -> Frames:
-        size, elements = _frame_size(cameras, settings), Elements(scene)
+        size = frame_size(cameras, settings)
         if size[0] * size[1] > MOST_PIXELS:
             raise InputError(f"size {size[0]}x{size[1]} is over the limit of {MOST_PIXELS:,} pixels")
         later = None if next_scene is None else as_scene(next_scene)
         nexts = nexts_of(scene, cameras, "flow" in settings.outputs, next_cameras, later)
         with reporting(progress, is_slow=settings.is_best) as report:
             if any(camera.distortion for camera in cameras):
-                arrays, is_empty = self._draw_each(elements, cameras, size, settings, report)
+                arrays, is_empty = self._draw_each(scene, cameras, size, settings, report)
             else:
                 arrays, is_empty = self._draw(scene, [View(camera, size) for camera in cameras], settings, report)
         if any(is_empty):
-            first, resident = is_empty.index(True), self._resident(scene)
+            first, resident = is_empty.index(True), self._residents.resident(scene, settings)
             which = (
                 "The frame is empty"
                 if len(cameras) == 1
@@ -205,7 +210,12 @@ class Renderer:
             warn(f"{which}: {explain_empty(resident, View(cameras[first], size))}")
         if derived := DERIVED_OUTPUTS.keys() & settings.outputs:
             views = zip(Frames(arrays, cameras), nexts, strict=True)
+            elements = self._elements(scene, View(cameras[0], size), settings)
             arrays |= _stacked([derive_labels(elements, one.camera, one.outputs, derived, to) for one, to in views])
+        if not arrays.keys() >= set(settings.outputs):
+            for name, width in declared_outputs([settings.shader, *shaders_of(scene)]).items():
+                if name in settings.outputs:
+                    arrays[name] = arrays[OWN_PREFIX + name][..., 0 if width == 1 else slice(width)].copy()
         return Frames({name: arrays[name] for name in settings.outputs}, cameras)
 
     def _draw(
@@ -214,31 +224,39 @@ class Renderer:
         """The drawn outputs, and whether each view is empty."""
         width, height = size = views[0].size
         arrays: dict[str, Array] = {
-            name: np.empty((len(views), height, width, *_ARRAYS[name][0]), _ARRAYS[name][1])
+            name: np.empty((len(views), height, width, *form_of(name).channels), form_of(name).dtype)
             for name in settings.drawn_outputs
         }
         if not needs_tiles(size, self._context.max_size):
             with self._working():
-                return arrays, self._draw_and_read(self._prepare(scene, size, settings), views, arrays, report)
+                return arrays, self._draw_and_read(self._residents.shot(scene, size, settings), views, arrays, report)
         is_empty: list[bool] = []
         for index, view in enumerate(views):
             parts, own = _Parts(partial(self._draw, scene)), {name: values[index] for name, values in arrays.items()}
-            draw_in_tiles(parts.draw, view, settings, self._context.max_size, own)
+            draw_in_tiles(parts.draw, view, _before_post(settings), self._context.max_size, own)
+            self._post_process(settings, own)
             is_empty.append(parts.are_empty)
             if report is not None:
                 report(len(is_empty) / len(views))
         return arrays, is_empty
 
     def _draw_each(
-        self, elements: Elements, cameras: list[Camera], size: Size, settings: Settings, report: Report | None
+        self, scene: Scene, cameras: list[Camera], size: Size, settings: Settings, report: Report | None
     ) -> tuple[dict[str, Array], list[bool]]:
         """As `_draw`, for cameras of which some distort."""
         results: list[dict[str, Array]] = []
-        is_empty = []
+        is_empty, elements = [], self._elements(scene, View(cameras[0], size), settings)
+        states = [
+            settings.state,
+            *(part.material.state for own in scene.table.rows_of_geometries() for part in own.parts),
+        ]
+        if any(state and state.scissor for state in states):
+            raise InputError("a scissor is in the pixels of a plain picture, and cannot go with lens distortion")
         for camera in cameras:
-            parts = _Parts(partial(self._draw, elements.scene))
+            parts = _Parts(partial(self._draw, scene))
             if camera.distortion:
-                results.append(draw_distorted(parts.draw, elements, camera, size, settings))
+                results.append(draw_distorted(parts.draw, elements, camera, size, _before_post(settings)))
+                self._post_process(settings, results[-1])
             else:
                 results.append(parts.draw(View(camera, size), settings))
             is_empty.append(parts.are_empty)
@@ -246,28 +264,18 @@ class Renderer:
                 report(len(results) / len(cameras))
         return _stacked(results), is_empty
 
-    def _prepare(self, scene: Scene, size: Size, settings: Settings, guides: Scene | None = None) -> Shot:
-        environment = None
-        if scene.environment is not None:
-            radiance, bench = scene.environment.radiance, self._passes.bench
-            environment = self._environments[scene.lineage] = self._shared.get(
-                id(radiance), lambda: ResidentEnvironment(self._context, bench.programs, bench.state, radiance)
-            )
-        lighting = lighting_of(scene, settings.exposure, settings.is_best)
-        backdrop = Backdrop(self._context, settings, size, environment)
-        unlit = None
-        if guides is not None:
-            unlit = Shot(self._resident(guides), lighting, None, backdrop, Settings(shading="unlit"))
-        resident, ground = self._resident(scene, settings.shows_uvs), ground_height_of(scene, settings)
-        self._last_shot = Shot(resident, lighting, environment, backdrop, settings, ground, unlit)
-        return self._last_shot
+    def _post_process(self, settings: Settings, arrays: dict[str, Array]) -> None:
+        if settings.is_post_processed:
+            with self._working():
+                post_process_arrays(self._passes.bench, settings, arrays)
 
-    def _resident(self, scene: Scene, with_uvs: bool = False) -> ResidentScene:
-        if scene.lineage not in self._scenes:
-            self._scenes[scene.lineage] = ResidentScene(self._context, self._shared, scene.table)
-        resident = self._scenes[scene.lineage]
-        resident.refresh(scene.table, with_uvs)
-        return resident
+    def _elements(self, scene: Scene, view: View, settings: Settings) -> Elements:
+        @contextmanager
+        def shooting(own: Scene) -> Iterator[Shot]:
+            with self._working():
+                yield self._residents.shot(own, view.size, settings)
+
+        return MovedElements(scene, self._passes.bench, shooting, view)
 
     def _draw_and_read(
         self, shot: Shot, views: list[View], arrays: dict[str, Array], report: Report | None
@@ -310,35 +318,45 @@ class _Parts:
 
 def render(scene: Any, camera: Camera | None = None, **settings: Any) -> Frame:
     """`Renderer.render`, on this thread's own renderer, which is opened by the first call."""
-    return _default_renderer().render(scene, camera, **settings)
+    return default_renderer().render(scene, camera, **settings)
 
 
 def render_views(scene: Any, cameras: Iterable[Camera], **settings: Any) -> Frames:
     """`Renderer.render_views`, on this thread's own renderer."""
-    return _default_renderer().render_views(scene, cameras, **settings)
+    return default_renderer().render_views(scene, cameras, **settings)
 
 
-def _default_renderer() -> Renderer:
+def compute(shader: Shader, geometry: Geometry, steps: int = 1, time: float = 0.0) -> None:
+    """`Renderer.compute`, on this thread's own renderer."""
+    default_renderer().compute(shader, geometry, steps, time)
+
+
+def read_back(source: Geometry | Shader, name: str = "positions") -> Array:
+    """`Renderer.read_back`, on this thread's own renderer."""
+    return default_renderer().read_back(source, name)
+
+
+def default_renderer() -> Renderer:
     if not hasattr(_of_this_thread, "renderer"):
         _of_this_thread.renderer = Renderer()
     return _of_this_thread.renderer  # type: ignore[no-any-return]
 
 
-def as_scene(content: Any) -> Scene:
-    if isinstance(content, Scene):
-        return content
-    if content is None:
-        raise InputError("scene must be a Scene or a mesh, not None")
-    scene = Scene()
-    scene.add(content)
-    return scene
+def _before_post(settings: Settings) -> Settings:
+    """For the parts of a picture that is post-processed once it is whole."""
+    wanted = (name for name in settings.drawn_outputs if name in POST_INPUTS)
+    return (
+        replace(settings, post=(), outputs=tuple(dict.fromkeys((*settings.outputs, *wanted))))
+        if settings.post
+        else settings
+    )
 
 
 def _stacked(views: list[dict[str, Array]]) -> dict[str, Array]:
     return {name: np.array([view[name] for view in views]) for name in views[0]}
 
 
-def _frame_size(cameras: Sequence[Camera], settings: Settings) -> Size:
+def frame_size(cameras: Sequence[Camera], settings: Settings) -> Size:
     for camera in cameras:
         if not isinstance(camera, Camera):
             hint = "; render_views takes a list" if isinstance(camera, list | tuple) else ""

@@ -4,7 +4,7 @@ Scenes share whatever they can: a mesh or an image is uploaded once while any sc
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import cast
 
@@ -16,14 +16,18 @@ from renderer.gpu.programs import Program
 from renderer.gpu.texels import TexelList
 from renderer.gpu.textures import RecordTexture
 from renderer.maths.arrays import Array
+from renderer.pipeline.computed import Computed
 from renderer.pipeline.layout import Batch, Layout
 from renderer.pipeline.maps import ResidentMaps
+from renderer.pipeline.overrides import Overrides
 from renderer.pipeline.poses import Poses
+from renderer.pipeline.settings import Settings
 from renderer.pipeline.shared import Shared
 from renderer.pipeline.shortcuts import Shortcuts
 from renderer.pipeline.slots import SLOTS
-from renderer.pipeline.vertices import Shape, Vertices, merge_vertices, prepare_vertices
+from renderer.pipeline.vertices import Shape, Vertices, judge_solids, merge_vertices, prepare_vertices
 from renderer.pipeline.volumes.resident import ResidentVolumes
+from renderer.scene.geometry import Geometry, Mesh
 from renderer.scene.table import NodeTable
 
 
@@ -52,19 +56,28 @@ class Uploaded:
 class ResidentScene:
     """One scene and all its poses on one context. It holds none of them, so dropping them drops it."""
 
-    def __init__(self, context: Context, shared: Shared, table: NodeTable) -> None:
+    def __init__(
+        self,
+        context: Context,
+        shared: Shared,
+        table: NodeTable,
+        settings: Settings,
+        computed: Mapping[Geometry, Computed],
+    ) -> None:
         self._context, self._shared = context, shared
         self._joints: tuple[TexelList, Array] | None
-        self.layout = Layout(table)
+        self.computed = _drawn_by(table, computed)
+        self.layout = Layout(table, overrides=self._overrides(settings))
         self.poses = Poses(table, self.layout)
         self.volumes = ResidentVolumes(context, shared)
         self._load_layout()
 
-    def refresh(self, table: NodeTable, with_uvs: bool = False) -> None:
+    def refresh(self, table: NodeTable, settings: Settings, computed: Mapping[Geometry, Computed]) -> None:
         self.volumes.refresh(table)
+        self.computed = _drawn_by(table, computed)
         layout, edited = self.layout.refreshed(table)
-        if with_uvs and not layout.with_uvs:
-            layout = Layout(table, layout.restless, with_uvs)
+        if (overrides := self._overrides(settings, layout.overrides.with_uvs)) != layout.overrides:
+            layout = Layout(table, layout.restless, overrides)
         if layout is not self.layout:
             self.layout = layout
             self._load_layout()
@@ -83,8 +96,12 @@ class ResidentScene:
         if not self.poses.are_current(table, layout):
             self.poses = Poses(table, layout)
 
-    def vertices(self, batch: Batch) -> Uploaded:
-        return self._batches[batch]
+    def vertices(self, batch: Batch) -> Uploaded | Computed:
+        return self.computed[batch.pieces[0].geometry] if batch.look.is_computed else self._batches[batch]
+
+    def are_solid(self, indices: list[int]) -> list[bool]:
+        """Whether each of these meshes is closed and wound outwards."""
+        return judge_solids([(self._shapes[index], cast(Mesh, self.layout.geometries[index])) for index in indices])
 
     def bind_records(self, batch: Batch, program: Program) -> None:
         """Give the program the poses, joints and materials of a batch's items."""
@@ -102,6 +119,10 @@ class ResidentScene:
             program.set("joint_span", rig.spans[batch.pieces[0].geometry_index])
             self._batches[batch].vertex_table.bind(SLOTS["vertex_table"])
             self._joint_table(cast(Array, self.poses.joint_texels)).bind(SLOTS["joint_table"])
+
+    def _overrides(self, settings: Settings, had_uvs: bool = False) -> Overrides:
+        stale = {geometry: own.has_stale_normals for geometry, own in self.computed.items()}
+        return Overrides(had_uvs or settings.shows_uvs, settings.shader, settings.state, stale)
 
     def _joint_table(self, texels: Array) -> TexelList:
         table, held = self._joints or (TexelList(self._context, len(texels)), None)
@@ -169,3 +190,7 @@ class ResidentScene:
             )
 
         return self._shared.get((names, *members), lambda: Uploaded(self._context, merge))
+
+
+def _drawn_by(table: NodeTable, computed: Mapping[Geometry, Computed]) -> dict[Geometry, Computed]:
+    return {geometry: own for geometry, own in computed.items() if geometry in table.rows_of_geometries()}

@@ -1,19 +1,26 @@
 """The render settings, declared once. They are the keywords of `render` and the flags of the command."""
 
-import difflib
+import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 import numpy as np
 
-from renderer.errors import InputError
-from renderer.maths.arrays import Array, Size, float_array, image_size, number, one_of, whole_number
+from renderer.errors import InputError, did_you_mean
+from renderer.maths.arrays import Array, Size, image_size, number, one_of, whole_number
 from renderer.maths.colour import Rgba, parse_color
+from renderer.scene import draw_state
+from renderer.scene.draw_state import DrawState, Planes, checked_caps, checked_planes, checked_switch, record_of
+from renderer.scene.fog import Fog
+from renderer.scene.graph import Scene
 from renderer.scene.material import Shading
+from renderer.scene.shader import Shader, as_shader, surface_shader
 from renderer.scene.texture import rgba_pixels
+from renderer.scene.uniforms import shape_of
 
 COLOR_OUTPUTS = ("color", "hdr")
 DATA_OUTPUTS = ("depth", "normal", "instance", "triangle", "uv")
@@ -35,18 +42,45 @@ CHANNELS = (
     "roughness",
     "occlusion",
     "emissive",
+    "overdraw",
+    "mip",
+    "nan",
 )
-MOST_CLIP_PLANES = 8
-OUTPUTS = (*COLOR_OUTPUTS, *DATA_OUTPUTS, *DERIVED_OUTPUTS)
+MOST_CLIP_PLANES = draw_state.MOST_CLIP_PLANES
+OUTPUTS = (*COLOR_OUTPUTS, *DATA_OUTPUTS, *DERIVED_OUTPUTS, "overdraw")
+POST_INPUTS = ("color", "hdr", "depth", "normal", "instance")
+"""A post-processing pass reads each as `frame_<name>`."""
+OWN_PREFIX = "own_"
+"""Goes before the name of an output that a user's shader declares, while it is drawn."""
+_MOST_OWN_OUTPUTS = 8
 Background = Rgba | Literal["environment"] | Array
 
 
 def _outputs(value: Any) -> tuple[str, ...]:
-    if not isinstance(value, str | list | tuple | set | frozenset) or not value:
+    names = [value] if isinstance(value, str) else value
+    if not isinstance(names, list | tuple | set | frozenset) or not value:
         raise InputError(f"outputs must name at least one of {', '.join(OUTPUTS)}, not {value!r}")
     return tuple(
-        dict.fromkeys(one_of(name, "each output", OUTPUTS) for name in ([value] if isinstance(value, str) else value))
+        dict.fromkeys(name if isinstance(name, str) else one_of(name, "each output", OUTPUTS) for name in names)
     )
+
+
+def _post(value: Any) -> tuple[Shader, ...]:
+    passes = tuple(as_shader(each, "each of post") for each in (value if isinstance(value, list | tuple) else [value]))
+    for shader in passes:
+        if list(shader.code.texts) != ["fragment"]:
+            raise InputError(f"a post-processing pass is a fragment shader alone, and {shader!r} is not")
+    return passes
+
+
+def declared_outputs(shaders: Iterable[Shader | None]) -> dict[str, int]:
+    """The width of each output that these declare."""
+    declared = (each for shader in shaders if shader for each in shader.code.outputs.values())
+    return {each.name: math.prod(shape_of(each.type) or ()) for each in declared if each.name not in OUTPUTS}
+
+
+def shaders_of(scene: Scene) -> Iterator[Shader | None]:
+    return (part.material.shader for geometry in scene.table.rows_of_geometries() for part in geometry.parts)
 
 
 def names_a_file(background: Any) -> bool:
@@ -70,15 +104,6 @@ def _background(value: Any) -> Background:
     return parse_color(value, "background")
 
 
-def _clip_planes(value: Any) -> tuple[tuple[float, ...], ...]:
-    if isinstance(value, list | tuple) and not value:
-        return ()
-    planes = float_array(value, "clip_planes", (None, 4))
-    if len(planes) > MOST_CLIP_PLANES or not planes[:, :3].any(axis=1).all():
-        raise InputError(f"clip_planes must be at most {MOST_CLIP_PLANES} rows of (a, b, c, d), with a, b or c not 0")
-    return tuple(map(tuple, planes.tolist()))
-
-
 def _wireframe(value: Any) -> Rgba | None:
     return (0.0, 0.0, 0.0, 1.0) if value is True else None if value is False else parse_color(value, "wireframe")
 
@@ -92,7 +117,7 @@ def _setting(default: Any, summary: str, check: Any = None, choices: tuple[str, 
 
 
 def _switch(name: str, summary: str) -> Any:
-    return _setting(False, summary, lambda value: bool(one_of(value, name, (False, True))))
+    return _setting(False, summary, partial(checked_switch, name=name))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,9 +150,18 @@ class Settings:
     shading: Shading | None = _setting(None, "replaces every material's own", choices=get_args(Shading))
     channel: str | None = _setting(None, "shows this in place of the lit colour", choices=CHANNELS)
     wireframe: Rgba | None = _setting(None, "draws the triangles' edges in this colour", _wireframe)
-    clip_planes: tuple[tuple[float, ...], ...] = _setting(
-        (), "each (a, b, c, d) keeps the side where ax + by + cz + d >= 0", _clip_planes
+    clip_planes: Planes = _setting((), "each (a, b, c, d) keeps the side where ax + by + cz + d >= 0", checked_planes)
+    caps: Rgba | bool = _setting(False, "closes the cuts through solids, in their own colour or this one", checked_caps)
+    fog: Fog | None = _setting(None, "fades surfaces with distance", partial(record_of, Fog, name="fog"))
+    visibility: str = _setting("zbuffer", "how the nearest surface is found", choices=("zbuffer", "painter"))
+    depth_prepass: bool = _switch("depth_prepass", "lays depths down first, so that each pixel is shaded once")
+    state: DrawState | None = _setting(
+        None, "the draw state of materials that have none", partial(record_of, DrawState, name="state")
     )
+    shader: Shader | None = _setting(
+        None, "the shader of materials that have none", partial(surface_shader, name="shader")
+    )
+    post: tuple[Shader, ...] = _setting((), "fragment shaders to run over the finished picture", _post)
     time: float | None = _setting(None, "seconds into the animation", lambda value: number(value, "time"))
     animation: str | int | None = _setting(None, "its name, or its number from 0", _animation)
 
@@ -139,7 +173,18 @@ class Settings:
 
     @property
     def drawn_outputs(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(drawn for name in self.outputs for drawn in DERIVED_OUTPUTS.get(name, (name,))))
+        names = [name if name in OUTPUTS else OWN_PREFIX + name for name in self.outputs]
+        if self.is_post_processed:
+            names += [name for name in POST_INPUTS if any(f"frame_{name}" in each.code.words for each in self.post)]
+        return tuple(dict.fromkeys(drawn for name in names for drawn in DERIVED_OUTPUTS.get(name, (name,))))
+
+    @property
+    def is_post_processed(self) -> bool:
+        return bool(self.post) and "color" in self.outputs
+
+    @property
+    def counts_overdraw(self) -> bool:
+        return self.channel == "overdraw" or "overdraw" in self.outputs
 
     @property
     def shows_uvs(self) -> bool:
@@ -150,17 +195,24 @@ class Settings:
         return self.quality == "best"
 
     @classmethod
-    def from_keywords(cls, keywords: Mapping[str, Any]) -> "Settings":
-        """None stands for a setting's default."""
+    def from_keywords(cls, keywords: Mapping[str, Any], scene: Scene | None = None) -> "Settings":
+        """None stands for a setting's default. The scene's shaders may declare further outputs."""
         checked = {}
         for name, value in keywords.items():
             if name not in DECLARED:
-                guess = "".join(f" Did you mean {near!r}?" for near in difflib.get_close_matches(name, DECLARED, 1))
-                raise InputError(f"{name!r} is not a setting; they are {', '.join(DECLARED)}.{guess}")
+                known = ", ".join(DECLARED)
+                raise InputError(f"{name!r} is not a setting; they are {known}.{did_you_mean(name, DECLARED)}")
             if value is not None:
                 check, choices = DECLARED[name]["check"], DECLARED[name]["choices"]
                 checked[name] = one_of(value, name, choices) if choices else check(value)
-        return cls(**checked)
+        settings = cls(**checked)
+        if own := [name for name in settings.outputs if name not in OUTPUTS]:
+            declared = declared_outputs([settings.shader, *(shaders_of(scene) if scene else ())])
+            for name in own:
+                one_of(name, "each output", (*OUTPUTS, *declared))
+            if len(own) > _MOST_OWN_OUTPUTS:
+                raise InputError(f"a frame can have {_MOST_OWN_OUTPUTS} outputs of shaders' own, not {len(own)}")
+        return settings
 
 
 DECLARED = {setting.name: setting.metadata for setting in fields(Settings)}

@@ -27,7 +27,7 @@ def blocker_format(shot: Shot) -> Format:
 
 def faces_of(draws: list[Draw]) -> list[Draw]:
     """Points and lines have a size only on the screen, and so block no light."""
-    return [draw for draw in draws if draw.batch.look.corners == 3]
+    return [draw for draw in draws if draw.batch.look.drawn_corners == 3]
 
 
 class Shadows:

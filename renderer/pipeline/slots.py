@@ -5,6 +5,7 @@ OpenGL 4.1 has 80 units, so each sampler keeps its own. One fragment shader may 
 
 MOST_MAP_SAMPLERS = 9
 """What is left of the 16 beside the lighting's tables, the shadows, and either occlusion or what is behind glass."""
+MOST_OWN_SAMPLERS = 12
 GATHERED_SUMS = ("all", "open", "bounce", "glow", "specular", "specular_bounce", "specular_glow", "sharpness")
 
 _SAMPLERS = (
@@ -19,5 +20,7 @@ _SAMPLERS = (
     *("bundle_blocker", "bundle_bounce", "bundle_glow", "probe_maps"),
     *(f"sum_{name}" for name in GATHERED_SUMS),
     *("diffuse_shares", "diffuse_bounces", "specular_bounces"),
+    *(f"own_{index}" for index in range(MOST_OWN_SAMPLERS)),
+    *("frame_color", "frame_hdr", "frame_depth", "frame_normal", "frame_instance"),
 )
 SLOTS = {name: unit for unit, name in enumerate(_SAMPLERS)} | {"View": 0, "Lighting": 1, "Shadows": 2}

@@ -4,17 +4,21 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
+import numpy as np
+
 from renderer.gpu.programs import Defines, Program
-from renderer.gpu.targets import Format, SampleCounter, Target
+from renderer.gpu.queries import Counter
+from renderer.gpu.targets import Format, Target
 from renderer.maths.colour import linear_from_srgb
 from renderer.pipeline.ground import Ground
 from renderer.pipeline.occlusion import Occlusion
+from renderer.pipeline.overdraw import show_overdraw
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.settings import COLOR_OUTPUTS
 from renderer.pipeline.shadows import Shadows, faces_of
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.transparency import Peeler
-from renderer.pipeline.variants import Role
+from renderer.pipeline.variants import Role, output_defines
 from renderer.pipeline.volumes.clouds import clouds_in
 from renderer.pipeline.volumes.hits import draw_hits
 from renderer.pipeline.workbench import Workbench, bind_all
@@ -37,6 +41,9 @@ class Staged(NamedTuple):
     solid: Target
     veil: Target | None
     samples: int
+    has_background: bool = False
+    is_overdrawn: bool = False
+    """Whether something was drawn after the solid surfaces were counted."""
 
     def bind(self, colors: tuple[str, ...]) -> dict[str, object]:
         """Returns the defines that read it."""
@@ -52,7 +59,7 @@ class Stager:
         self._bench, self._shadows = bench, shadows
 
     def stage(
-        self, sight: Sight, colors: tuple[str, ...], sampling: Sampling, occlusion: Occlusion, counter: SampleCounter
+        self, sight: Sight, colors: tuple[str, ...], sampling: Sampling, occlusion: Occlusion, counter: Counter
     ) -> Staged:
         bench, shot, draw_list, samples = self._bench, sight.shot, sight.draw_list, sampling.samples
         settings = shot.settings
@@ -61,23 +68,33 @@ class Stager:
         # A channel shows what the data outputs would, so nothing is see-through in it.
         see_through = [] if settings.channel else draw_list.see_through
         staged = COLOR_OUTPUTS if any(draw.batch.look.is_glass for draw in see_through) else colors
-        is_linear = bool(settings.wireframe or shot.guides)
+        blends, late = (set(), []) if settings.channel else (draw_list.blends, draw_list.late)
+        is_linear = bool(settings.wireframe or shot.guides or blends or settings.channel == "overdraw")
         formats: dict[str, Format] = {"color": "rgba16f" if is_linear else "srgba8", "hdr": "rgba32f"}
-        solid = bench.target("stage", sight.view.size, {name: formats[name] for name in staged}, samples, depth=True)
-        bench.clear(solid)
+        formats = {name: formats[name] for name in staged}
+        solid = bench.clear(bench.target("stage", sight.view.size, formats, samples, True, draw_list.has_states))
         self.light(sight, occlusion)
+        # Only colour that is laid over the background can wait for it until the end.
+        if has_background := bool(blends - {"alpha", "premultiplied"}):
+            painting = output_defines(staged, samples, settings.tone_mapping)
+            bench.cover(solid, self.backdrop_program(sight, "background.frag", painting))
         shade = partial(self.shade, sight, sampling)
         defines = occlusion.defines + (("TINTED_SHADOWS", 1),) * shot.scene.layout.has_see_through
         with counter:
-            if settings.channel:
+            if settings.channel == "overdraw":
+                show_overdraw(bench, sight, solid)
+            elif settings.channel:
                 shade(draw_list.surfaces, "data", staged, defines, is_linear)
             else:
                 shade(draw_list.solid, "solid", staged, defines, is_linear)
         self._draw_extras(sight, staged, samples)
-        if not see_through and not clouds_in(sight):
-            return Staged(solid, None, samples)
-        peeler = Peeler(bench, sight, solid, samples, shade, partial(self.backdrop_program, sight))
-        return Staged(solid, peeler.veil(colors), samples)
+        veil = None
+        if see_through or clouds_in(sight):
+            veil = Peeler(bench, sight, solid, samples, shade, partial(self.backdrop_program, sight)).veil(colors)
+        if late:
+            self._unveil(solid, veil, colors, samples)
+            shade(late, "solid", staged, has_volumes=False)
+        return Staged(solid, None if late else veil, samples, has_background, bool(late))
 
     def light(self, sight: Sight, occlusion: Occlusion) -> None:
         """Bind all that `shade` reads."""
@@ -94,18 +111,23 @@ class Stager:
         outputs: tuple[str, ...],
         defines: Defines = (),
         is_linear: bool = True,
+        has_volumes: bool = True,
     ) -> None:
         uniforms = {"sample_shift": sampling.shift} if sampling.shift else {}
         if sight.shot.settings.channel == "depth":
             uniforms["depth_range"] = sight.draw_list.depths
         defines += sampling.defines + self._shadows.defines
         self._bench.draw(sight, draws, role, outputs, sampling.samples, is_linear, defines, **uniforms)
-        if role in ("solid", "data"):
+        if has_volumes and role in ("solid", "data"):
             draw_hits(self._bench, sight, outputs, sampling.samples, is_linear)
 
-    def backdrop_program(self, sight: Sight, fragment: str, defines: dict[str, object], **uniforms: float) -> Program:
-        """A screen program that can read the background and the shadow on the ground."""
+    def backdrop_program(
+        self, sight: Sight, fragment: str, defines: dict[str, object], is_clear: bool = False, **uniforms: float
+    ) -> Program:
+        """A screen program that can read the background and the shadow on the ground, or else finds them clear."""
         shot = sight.shot
+        if is_clear:
+            return self._bench.screen_program(fragment, defines, background_color=np.zeros(4), **uniforms)
         defines = defines | shot.backdrop.defines | ({} if shot.backdrop.is_plain else dict(shot.lighting.defines))
         if shot.settings.ground_shadow:
             defines["GROUND_SHADOW"] = 1
@@ -114,6 +136,14 @@ class Stager:
         if shot.settings.ground_shadow:
             self._ground.bind(program, sight.view)
         return program
+
+    def _unveil(self, solid: Target, veil: Target | None, colors: tuple[str, ...], samples: int) -> None:
+        """Lay the veil into the stage, and leave that bound."""
+        solid.use()
+        if veil is not None:
+            bind_all(veil, "veil", colors)
+            slots: dict[str, object] = {f"OUT_{name.upper()}": solid.names.index(name) for name in colors}
+            self._bench.cover(solid, self._bench.screen_program("unveil.frag", slots | {"SAMPLES": samples}), "over")
 
     def _draw_extras(self, sight: Sight, outputs: tuple[str, ...], samples: int) -> None:
         bench, shot, draw_list = self._bench, sight.shot, sight.draw_list

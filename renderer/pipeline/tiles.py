@@ -35,7 +35,7 @@ def draw_in_tiles(
     photo = covering(settings.background, view.size) if isinstance(settings.background, np.ndarray) else None
     for (rows, kept_rows), (columns, kept_columns) in product(_spans(height, side), _spans(width, side)):
         size = columns.stop - columns.start, rows.stop - rows.start
-        tile = View(view.camera.cropped(view.size, (columns.start, rows.start), size), size, view.mark_scale)
+        tile = view.tile((columns.start, rows.start), size)
         own = settings if photo is None else replace(settings, background=np.ascontiguousarray(photo[rows, columns]))
         for name, values in draw(tile, own).items():
             arrays[name][rows, columns][kept_rows, kept_columns] = values[kept_rows, kept_columns]

@@ -2,14 +2,16 @@
 
 from typing import Literal, NamedTuple
 
+from renderer.gpu.geometry import LAST_LOCATION
 from renderer.gpu.programs import Defines
 from renderer.pipeline.looks import Look
 from renderer.pipeline.maps import map_defines
-from renderer.pipeline.settings import COLOR_OUTPUTS
+from renderer.pipeline.settings import COLOR_OUTPUTS, OWN_PREFIX
+from renderer.scene.draw_state import BlendMode
 from renderer.scene.material import MAPS
 
-Role = Literal["data", "solid", "peel", "layer", "remainder", "over", "tint", "wireframe"]
-"""What a pass does with its surfaces. `drawing` gives each its state."""
+Role = Literal["data", "solid", "peel", "layer", "remainder", "over", "tint", "wireframe", "count", "cover", "capture"]
+"""What a pass does with its surfaces. `draw_states` gives each its state. A cover discards nothing."""
 _BLENDING_ROLES = ("layer", "remainder", "over", "tint")
 _BLENDED_CUTOFFS = {"data": "0.5", "solid": "0.999"}
 """A blended surface gives the data outputs where it is half there, and counts as solid where it is all there."""
@@ -29,43 +31,54 @@ class PassKind(NamedTuple):
     """The fragment shader computes the depth that is tested."""
     is_linear: bool
     """The colour attachment holds linear values, which can be blended, and not sRGB bytes."""
-    clip_planes: int
     channel: str | None
     shading: str | None
     tone_mapping: str
     lighting: Defines
     """Whatever matters only to surfaces that are lit."""
+    fog: str | None = None
+    may_test_late: bool = False
+    """The device draws faster if it tests depth after the shader. See shaders/surface.frag."""
+    prepass: Literal["lay", "match"] | None = None
+    """Whether it only lays depths down, or shades only what has the depth that was laid."""
+    is_probe: bool = False
+    """It draws a few of the picture's pixels, for the inspector, into a target of their size."""
 
 
 def output_defines(outputs: tuple[str, ...], samples: int, tone_mapping: str) -> dict[str, object]:
     defines: dict[str, object] = {f"OUT_{name.upper()}": slot for slot, name in enumerate(outputs)}
+    if own := [slot for slot, name in enumerate(outputs) if name.startswith(OWN_PREFIX)]:
+        defines |= {"OWN_OUTPUTS": len(own), "FIRST_OWN_OUTPUT": own[0]}
     return defines | {"SAMPLES": samples, f"TONE_MAPPING_{tone_mapping.upper()}": 1}
 
 
-def surface_defines(look: Look, kind: PassKind, batch_defines: Defines) -> Defines:
+def surface_defines(
+    look: Look, kind: PassKind, batch_defines: Defines, clip_planes: int = 0, blend: BlendMode | None = None
+) -> Defines:
     """The defines of surface.vert and surface.frag."""
-    role, outputs = kind.role, set(kind.outputs)
-    has_color = role != "wireframe" and not outputs.isdisjoint((*COLOR_OUTPUTS, "bounce"))
+    role, outputs, has_code = kind.role, set(kind.outputs), look.shader is not None
+    is_shaded = any(name in (*COLOR_OUTPUTS, "bounce") or name.startswith(OWN_PREFIX) for name in outputs)
+    has_color = role != "wireframe" and is_shaded
     channel = kind.channel if has_color else None
     wants_light = look.is_lit if kind.shading is None else kind.shading != "unlit"
-    is_lit = has_color and not channel and role != "tint" and look.normals != "none" and wants_light
-    is_whole = is_lit or channel is not None or role == "tint"
+    is_lit = has_color and channel in (None, "nan") and role != "tint" and look.normals != "none" and wants_light
+    # A user's code may discard by anything about a surface, so it must see the same one in every pass.
+    is_whole = is_lit or channel is not None or role == "tint" or has_code
     has_normals = look.normals != "none" and (is_whole or not outputs.isdisjoint(("normal", "exit")))
-    cutoff = None if channel == "alpha" else _alpha_cutoff(look, role)
+    cutoff = None if channel == "alpha" else _alpha_cutoff(look, "layer" if blend else role)
 
-    wanted = _maps_read(outputs, is_whole)
+    wanted = _maps_read(outputs - {"bounce"} if has_code else outputs, is_whole)
     wanted |= {"base_color"} if has_color or cutoff else set()
     wanted |= {"normal"} if "normal" in outputs else set()
     defines = output_defines(kind.outputs, kind.samples, kind.tone_mapping if is_lit else "none")
     defines |= dict(kind.lighting) if is_lit else _NO_LIGHTS
     defines |= map_defines(look.maps, wanted)
     uv_sets = [entry.texture.uv_set + 1 for entry in look.maps if entry.name in wanted]
-    shows_uvs = (channel == "uv" or "uv" in outputs) and 0 in look.uv_sets
-    defines["UV_SETS"] = max([*uv_sets, int(shows_uvs)])
-    if cutoff:
-        defines["ALPHA_CUTOFF"] = cutoff
-    if kind.clip_planes:
-        defines["CLIP_PLANES"] = kind.clip_planes
+    shows_uvs = (channel == "uv" or "uv" in outputs or has_code) and 0 in look.uv_sets
+    defines["UV_SETS"] = max([*uv_sets, int(shows_uvs or has_code)])
+    counts: dict[str, object] = {"ALPHA_CUTOFF": cutoff, "CLIP_PLANES": clip_planes, "CUSTOMS": len(look.customs)}
+    counts["FIRST_CUSTOM"] = look.customs and LAST_LOCATION + 1 - len(look.customs)
+    has_colors = look.has_colors and "base_color" in wanted
     flags = {
         "LIT": is_lit,
         "CHANNEL": channel,
@@ -74,21 +87,45 @@ def surface_defines(look: Look, kind: PassKind, batch_defines: Defines) -> Defin
         "FIRST_UV_SET": shows_uvs,
         "NORMALS": has_normals,
         "GIVEN_NORMALS": has_normals and look.normals == "given",
+        "FACET_NORMALS": has_normals and look.normals == "facets",
         "TWO_SIDED": has_normals and (look.is_two_sided or "bounce" in outputs),
-        "TANGENTS": has_normals and look.tangent_uv_set is not None and "bounce" not in outputs,
-        "COLORS": look.has_colors and "base_color" in wanted,
+        "TANGENTS": has_normals and look.tangent_uv_set is not None and ("bounce" not in outputs or has_code),
+        "COLORS": has_colors or has_code,
+        "GIVEN_COLORS": has_colors,
         "METALLIC": is_whole and look.is_metallic and (role == "tint" or "bounce" not in outputs),
         "EMISSIVE": is_whole and look.is_emissive,
-        "POINTS": look.corners == 1,
-        "LINES": look.corners == 2,
         "PERSPECTIVE": kind.is_perspective,
         "WRITE_DEPTH": kind.writes_depth,
         "LINEAR_TARGET": kind.is_linear,
-        "BLENDED": look.coverage == "blend" and role in _BLENDING_ROLES,
+        "BLENDED": blend or (look.coverage == "blend" and role in _BLENDING_ROLES),
+        f"BLEND_{blend}".upper(): blend,
         "MAY_BE_SOLID": look.may_be_solid and role in ("peel", "remainder"),
-        role.upper(): role in ("peel", "remainder", "tint", "wireframe"),
+        role.upper(): role in ("peel", "remainder", "tint", "wireframe", "cover", "capture"),
+        "USER_SHADER": has_code,
+        "PROBE": kind.is_probe,
+        **_state_flags(look, kind, has_fog=has_color and not channel),
     }
+    defines |= {name: count for name, count in counts.items() if count}
     return (*defines.items(), *batch_defines, *((name, 1) for name, is_set in flags.items() if is_set))
+
+
+def _state_flags(look: Look, kind: PassKind, has_fog: bool) -> dict[str, object]:
+    state, code = look.state, look.shader and look.shader.code
+    polygon = state.polygon if state else "fill"
+    has_fog = has_fog and kind.fog is not None and (state is None or state.fog)
+    is_point = look.drawn_corners == 1 or polygon == "points"
+    return {
+        "POINTS": look.is_mark and look.corners == 1,
+        "LINES": look.corners == 2,
+        "SQUARE_POINTS": is_point and not look.is_mark and not (code and "gl_PointSize" in code.words),
+        "NO_FACETS": look.drawn_corners < 3 or polygon != "fill",
+        "AFFINE": state and state.interpolation == "affine",
+        "FOG": has_fog,
+        f"FOG_{kind.fog}".upper(): has_fog,
+        "LATE_DEPTH_TEST": kind.may_test_late
+        and not kind.prepass
+        and not (state and (state.stencil or state.back_stencil)),
+    }
 
 
 def _maps_read(outputs: set[str], is_whole: bool) -> set[str]:
@@ -100,6 +137,6 @@ def _maps_read(outputs: set[str], is_whole: bool) -> set[str]:
 
 
 def _alpha_cutoff(look: Look, role: Role) -> str | None:
-    if look.coverage == "opaque" or role == "wireframe":
+    if look.coverage == "opaque" or role in ("wireframe", "count", "cover"):
         return None
     return "surface.alpha_cutoff" if look.coverage == "mask" else _BLENDED_CUTOFFS.get(role, "1e-4")

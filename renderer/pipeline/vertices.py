@@ -56,6 +56,17 @@ class Shape:
         return self._made_normals
 
 
+def judge_solids(meshes: list[tuple[Shape, Mesh]]) -> list[bool]:
+    """Whether each is closed and wound outwards. Each shape is judged once."""
+    if unknown := {shape: mesh.faces for shape, mesh in meshes if shape.is_solid is None}:
+        from renderer.maths.solids import are_solids
+
+        verdicts = are_solids([(shape.positions, faces) for shape, faces in unknown.items()])
+        for shape, verdict in zip(unknown, verdicts.tolist(), strict=True):
+            shape.is_solid = verdict
+    return [bool(shape.is_solid) for shape, _ in meshes]
+
+
 def prepare_vertices(geometry: Geometry, shape: Shape, uv_sets: frozenset[int], tangent_uv_set: int | None) -> Vertices:
     """Missing normals are made, and so are tangents along `tangent_uv_set`."""
     made_normals = shape.made_normals(geometry) if isinstance(geometry, Mesh) and lacks_any(geometry.normals) else None
@@ -77,9 +88,9 @@ def _split(
 ) -> Vertices:
     given = {name: geometry.attribute(name) for name in ("normals", "colors", *(f"uv{index}" for index in uv_sets))}
     attributes: dict[str, Attribute] = {"positions": positions} | {n: a for n, a in given.items() if a is not None}
-    attributes |= traced
+    attributes |= traced | {f"custom{index}": values for index, values in enumerate(geometry.attributes.values())}
     if "colors" in attributes:
-        attributes["colors"] = _linear_colors(attributes["colors"], geometry.color_space)
+        attributes["colors"] = linear_colors(attributes["colors"], geometry.color_space)
     if isinstance(geometry, Lines):
         return _line_quads(*split_vertices(geometry.segments, len(positions), attributes))
     if not isinstance(geometry, Mesh):
@@ -128,10 +139,10 @@ def _filled(given: Attribute | None, made: Attribute, faces: Array) -> Attribute
     return Indexed(np.concatenate([given.values, made.values]), indices)
 
 
-def _linear_colors(colors: Attribute, space: ColorSpace) -> Attribute:
+def linear_colors(colors: Attribute, space: ColorSpace) -> Attribute:
     """Linear RGBA in 16 bits, which is enough to give every sRGB byte back."""
     if isinstance(colors, Indexed):
-        return Indexed(np.asarray(_linear_colors(colors.values, space)), colors.indices)
+        return Indexed(np.asarray(linear_colors(colors.values, space)), colors.indices)
 
     def words(fractions: Array, is_encoded: bool) -> Array:
         return np.asarray(np.rint((linear_from_srgb(fractions) if is_encoded else fractions) * 65535), np.uint16)

@@ -24,6 +24,8 @@ class View:
     def __init__(self, camera: Camera, size: Size, mark_scale: float = 1) -> None:
         """`mark_scale` is how many of its pixels there are to one of those that points and lines are sized in."""
         self.camera, self.size, self.mark_scale = camera, size, mark_scale
+        self.corner, self.whole_size = (0, 0), size
+        """Where it lies in the whole picture, and that picture's size, if it is a tile."""
         turn, shift = camera.view_from_world[:3, :3], camera.view_from_world[:3, 3]
         self.eye = inverse_3x3(turn) @ -shift
         scale = math.hypot(*turn[2].tolist())
@@ -49,6 +51,11 @@ class View:
         mixing = np.array([[1, 0, 0, wide], [-1, 0, 0, wide], [0, 1, 0, tall], [0, -1, 0, tall], [0, 0, 1, 0]])
         return np.asarray(mixing @ self._clip_from_relative)
 
+    def tile(self, corner: tuple[int, int], size: Size) -> "View":
+        tile = View(self.camera.cropped(self.size, corner, size), size, self.mark_scale)
+        tile.corner, tile.whole_size = corner, self.size
+        return tile
+
     def shifted(self, right: float, down: float) -> "View":
         """This view with its picture moved by some pixels."""
         moved, clip = copy.copy(self), self._clip_from_relative
@@ -72,9 +79,18 @@ class View:
     def clip_w(self, depth: float) -> float:
         return depth if self.is_perspective else 1.0
 
-    def uniforms(self, near: float, far: float, zero_to_one: bool) -> Array:
-        """The View block of shaders/lib/view.glsl. Depth is reversed: it runs from 1 at `near` down to 0 or -1."""
+    def device_from_relative(self, near: float, far: float, zero_to_one: bool) -> Array:
+        """To the device's clip space. Depth is reversed: it runs from 1 at `near` down to 0 or -1."""
         clip = self._clip_from_relative.copy()
+        clip[2, 3] = -far
+        clip[2] *= -self.clip_w(near) / (far - near)
+        if not zero_to_one:
+            clip[2] = 2 * clip[2] - clip[3]
+        return clip
+
+    def uniforms(self, near: float, far: float, zero_to_one: bool) -> Array:
+        """The View block of shaders/lib/view.glsl."""
+        clip = self._clip_from_relative
         across, down, along = inverse_3x3(clip).T
         width, height = self.size
         block = np.zeros((UNIFORM_BYTES // 16, 4), np.float32)
@@ -84,12 +100,7 @@ class View:
             corner = -across * (1 + clip[0, 3]) - down * (1 + clip[1, 3])
             block[6, :3] = along / math.hypot(*along)
             block[8:11, :3] = across * (2 / width), down * (2 / height), corner
-        clip[2, 3] = -far
-        clip[2] *= -self.clip_w(near) / (far - near)
-        if not zero_to_one:
-            clip[2] = 2 * clip[2] - clip[3]
-
-        block[0:4], block[12, :3] = clip.T, self.eye
+        block[0:4], block[12, :3] = self.device_from_relative(near, far, zero_to_one).T, self.eye
         block[13, :3] = self.eye - block[12, :3]
         block[14:] = (*self.forward.tolist(), self.pixel_height), (width, height, near, far)
         return block

@@ -2,24 +2,29 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, TypeVar
+from itertools import groupby
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from renderer.gpu.context import Context
+from renderer.gpu.feedback import Feedback
 from renderer.gpu.programs import Defines, Program, Programs, UniformBlock
 from renderer.gpu.state import Blend, PipelineState, StateTracker
 from renderer.gpu.targets import DepthBuffer, Format, Target
 from renderer.gpu.textures import FloatTexture
-from renderer.maths.arrays import Size
+from renderer.maths.arrays import Array, Size
+from renderer.maths.colour import linear_from_srgb
 from renderer.pipeline import lighting, view
 from renderer.pipeline.drawing import SurfaceDrawer
 from renderer.pipeline.environment import asset
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.slots import SLOTS
+from renderer.pipeline.tracing import Tracer
 from renderer.pipeline.variants import PassKind, Role
+from renderer.scene.fog import Fog
 
 Kept = TypeVar("Kept")
 _KEPT_SIZES = 3
@@ -32,9 +37,11 @@ class Workbench:
         self.context = context
         self.programs = Programs(context, SLOTS)
         self.state = StateTracker(context)
-        self._surfaces = SurfaceDrawer(context, self.programs, self.state)
+        self.surfaces = SurfaceDrawer(context, self.programs, self.state)
+        self.tracer: Tracer | None = None
         self._view_block = UniformBlock(context, SLOTS["View"], view.UNIFORM_BYTES)
         self._lighting_block = UniformBlock(context, SLOTS["Lighting"], lighting.UNIFORM_BYTES)
+        self._may_test_late = context.is_software and "GL_ARB_shader_stencil_export" in context.mgl.extensions
         self._kept: dict[Size, dict[Hashable, Any]] = {}
 
     def kept(self, size: Size, key: Hashable, make: Callable[[], Kept]) -> Kept:
@@ -50,13 +57,19 @@ class Workbench:
         self._kept.clear()
 
     def target(
-        self, purpose: Hashable, size: Size, formats: dict[str, Format], samples: int = 1, depth: bool = False
+        self,
+        purpose: Hashable,
+        size: Size,
+        formats: dict[str, Format],
+        samples: int = 1,
+        depth: bool = False,
+        stencil: bool = False,
     ) -> Target:
         def make() -> Target:
-            buffer = DepthBuffer(self.context, size, samples) if depth else None
+            buffer = DepthBuffer(self.context, size, samples, stencil) if depth else None
             return Target(self.context, size, formats, samples, buffer)
 
-        return self.kept(size, (purpose, *formats.items(), samples, depth), make)
+        return self.kept(size, (purpose, *formats.items(), samples, depth, stencil), make)
 
     def clear(self, target: Target, values: Mapping[str, ArrayLike] = {}, depth: float | None = 0.0) -> Target:
         target.clear(values, depth)
@@ -89,26 +102,44 @@ class Workbench:
         **uniforms: ArrayLike,
     ) -> None:
         """Draw surfaces into the target that is bound."""
+        settings, kind = sight.shot.settings, self.kind(sight, role, outputs, samples, is_linear, lit_defines)
+        values = {name: np.asarray(value, np.float32) for name, value in uniforms.items()}
+        if settings.fog is not None:
+            values |= _fog_uniforms(settings.fog)
+        is_shading = role in ("solid", "data") and not set(kind.outputs).isdisjoint(("color", "hdr"))
+        if not (settings.depth_prepass and is_shading):
+            self.surfaces.draw(sight, draws, kind, values, self.tracer)
+            return
+        for is_free, group in groupby(draws, lambda draw: draw.state is None and draw.cap is None):
+            run = list(group)
+            for own in (
+                (kind._replace(outputs=(), prepass="lay"), kind._replace(prepass="match")) if is_free else [kind]
+            ):
+                self.surfaces.draw(sight, run, own, values, self.tracer)
+
+    def kind(
+        self,
+        sight: Sight,
+        role: Role,
+        outputs: Iterable[str],
+        samples: int = 1,
+        is_linear: bool = True,
+        lit_defines: Defines = (),
+    ) -> PassKind:
         settings = sight.shot.settings
-        if settings.clip_planes:
-            planes = uniforms["clip_planes"] = np.array(settings.clip_planes)
-            planes /= np.abs(planes[:, :3]).max(axis=1, keepdims=True)
-            planes[:, 3] += planes[:, :3] @ sight.view.eye
-        kind = PassKind(
+        return PassKind(
             role,
             tuple(outputs),
             samples,
             sight.view.is_perspective,
             self.writes_depth(sight),
             is_linear,
-            len(settings.clip_planes),
             settings.channel,
             settings.shading,
             settings.tone_mapping,
             sight.shot.lighting.defines + lit_defines,
-        )
-        self._surfaces.draw(
-            sight, draws, kind, {name: np.asarray(value, np.float32) for name, value in uniforms.items()}
+            None if settings.fog is None else settings.fog.kind,
+            samples > 1 and self._may_test_late,
         )
 
     def screen_program(self, fragment: str, defines: Mapping[str, object] = {}, **uniforms: ArrayLike) -> Program:
@@ -121,9 +152,13 @@ class Workbench:
         """Run a screen program at each pixel of the target."""
         target.use()
         self.state.apply(PipelineState(depth_test=None, blend=blend))
-        program.cover_target()
+        program.cover_target() if self.tracer is None else self.tracer.cover(program.name, program.cover_target)
         self.context.flush()
         return target
+
+    @cached_property
+    def feedback(self) -> Feedback:
+        return Feedback(self.context)
 
     @cached_property
     def _dfg_table(self) -> FloatTexture:
@@ -134,3 +169,9 @@ def bind_all(target: Target, prefix: str, names: Iterable[str]) -> None:
     """Give each attachment to the sampler called `<prefix>_<name>`."""
     for name in names:
         target.bind_as_texture(name, SLOTS[f"{prefix}_{name}"])
+
+
+def _fog_uniforms(fog: Fog) -> dict[str, Array]:
+    slope = fog.density or 1 / (cast(float, fog.end) - fog.start)
+    color = linear_from_srgb(cast(tuple[float, ...], fog.color)[:3])
+    return {"fog_color": np.array(color, np.float32), "fog_ramp": np.array([slope, -slope * fog.start], np.float32)}

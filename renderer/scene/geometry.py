@@ -1,14 +1,15 @@
 """Triangles, points and lines. Arrays are copied in and read back read-only; `update` changes them."""
 
 import copy
+import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from renderer.errors import InputError
-from renderer.maths.arrays import Array, index_array, number, one_of, positive, read_only
+from renderer.errors import InputError, did_you_mean
+from renderer.maths.arrays import Array, index_array, number, numeric_array, one_of, positive, read_only
 from renderer.maths.bounds import bounds_of
 from renderer.maths.colour import parse_color
 from renderer.maths.indexed import Indexed
@@ -18,6 +19,7 @@ from renderer.scene.geometry_checks import checked_parts, checked_positions, che
 from renderer.scene.material import Material, default_material
 from renderer.scene.revisions import Revised
 
+MOST_ATTRIBUTES = 8
 CREASE_ANGLE = 40.0
 """Just under the 45 degrees of a chamfer, and the 41.8 of an icosahedron."""
 ColorSpace: TypeAlias = Literal["srgb", "linear"]
@@ -38,6 +40,7 @@ class Geometry(Revised):
     _skinning: Skinning | None = None
     _variants: Mapping[str | None, tuple[Part, ...]] = {}
     """None names the materials that no variant has replaced."""
+    _own_attributes: Mapping[str, Array] = {}
 
     def __init__(self, positions: ArrayLike, color_space: ColorSpace, name: str) -> None:
         self.name = name
@@ -114,6 +117,11 @@ class Geometry(Revised):
             return Indexed(read_only(found.values), read_only(found.indices))
         return None if found is None else read_only(found)
 
+    @property
+    def attributes(self) -> dict[str, Array]:
+        """The user's own, for shaders to read by name: each float32, with a row for each vertex."""
+        return dict(self._own_attributes)
+
     def drawn_positions(self, posed: Array | None = None) -> Array:
         """The vertices, or rows of `posed`, that some face or segment uses. Scans often keep strays that none does."""
         positions = self.positions if posed is None else posed
@@ -127,6 +135,12 @@ class Geometry(Revised):
         """A copy with another material. The two share memory, and updating one leaves the other as it is."""
         twin = copy.copy(self)
         twin._parts = self._checked_parts(material)
+        return twin
+
+    def with_attributes(self, **attributes: ArrayLike) -> Self:
+        """A copy with attributes for shaders to read by name: each (N,), or (N, K) with K up to 4."""
+        twin = copy.copy(self)
+        twin._own_attributes, twin.data_token = self._with_own(attributes), object()
         return twin
 
     def with_targets(self, targets: Sequence[MorphTarget], weights: ArrayLike | None = None) -> Self:
@@ -163,8 +177,15 @@ class Geometry(Revised):
         normals: AttributeLike | None = None,
         uvs: AttributeLike | None = None,
         colors: AttributeLike | None = None,
+        **attributes: ArrayLike,
     ) -> None:
         """Replace vertex data, keeping the number of vertices. Moved vertices get new normals unless given some."""
+        own = self._own_attributes
+        if attributes:
+            for name in attributes.keys() - own.keys():
+                known = ["positions", "normals", "uvs", "colors", *own]
+                raise InputError(f"{self!r} has no attribute {name!r} to update.{did_you_mean(name, known)}")
+            own = self._with_own(attributes)
         changed = self._checked_attributes(normals=normals, uv0=uvs, colors=colors)
         kept = dict(self._attributes)
         if positions is not None:
@@ -173,8 +194,25 @@ class Geometry(Revised):
             if self.corners_per_element == 3:
                 kept.pop("normals", None)
                 kept.pop("tangents", None)
-        self._attributes, self.data_token = kept | changed, object()
+        self._attributes, self._own_attributes, self.data_token = kept | changed, own, object()
         self._mark_edited()
+
+    def _with_own(self, attributes: Mapping[str, ArrayLike]) -> dict[str, Array]:
+        own = dict(self._own_attributes)
+        for name, value in attributes.items():
+            if not re.fullmatch(r"(?!gl_|(positions|normals|uvs|colors|face_corners)$)[A-Za-z_]\w*", name, re.ASCII):
+                raise InputError(f"{name!r} cannot name an attribute: it must suit GLSL, and not be a built-in array")
+            values = numeric_array(value, name)
+            values = values[:, None] if values.ndim == 1 else values
+            if values.ndim != 2 or len(values) != len(self._positions) or not 0 < values.shape[1] <= 4:
+                count = len(self._positions)
+                raise InputError(
+                    f"{name} must have shape ({count},), or ({count}, K) with K up to 4, not {values.shape}"
+                )
+            own[name] = read_only(values.astype(np.float32, order="C"))
+        if len(own) > MOST_ATTRIBUTES:
+            raise InputError(f"a mesh can have {MOST_ATTRIBUTES} attributes of its own, not {len(own)}")
+        return own
 
     def _checked_attributes(self, **given: AttributeLike | None) -> dict[str, Attribute]:
         return {name: self._checked_attribute(name, value) for name, value in given.items() if value is not None}

@@ -8,7 +8,9 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args
 from renderer.errors import InputError
 from renderer.maths.arrays import number, one_of, positive
 from renderer.maths.colour import ColorLike, parse_color
+from renderer.scene.draw_state import DrawState, record_of
 from renderer.scene.revisions import Checked
+from renderer.scene.shader import Shader, surface_shader
 from renderer.scene.texture import Texture
 
 Shading: TypeAlias = Literal["pbr", "unlit"]
@@ -110,6 +112,8 @@ class Material(Checked):
     alpha_cutoff: float = 0.5
     double_sided: bool = True
     name: str = ""
+    state: DrawState | None = None
+    shader: Shader | None = None
 
     ior: float = 1.5
     specular: float = 1.0
@@ -174,6 +178,8 @@ class Material(Checked):
         "alpha_cutoff": _not_negative,
         "double_sided": lambda value, _: bool(value),
         "name": lambda value, _: str(value),
+        "state": lambda value, name: None if value is None else record_of(DrawState, value, name),
+        "shader": lambda value, name: None if value is None else surface_shader(value, name),
         **_EXTENSION_CHECKS,
     }
 

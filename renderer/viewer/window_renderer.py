@@ -1,6 +1,7 @@
 """The renderer on a window's context."""
 
 from renderer.pipeline.renderer import Renderer
+from renderer.pipeline.settings import Settings
 from renderer.scene.graph import Scene
 
 
@@ -11,7 +12,7 @@ class WindowRenderer(Renderer):
         For a large scan that takes longer than reading it. None of it calls GL, so the loader's thread can do it
         while the window draws another scene.
         """
-        resident = self._resident(scene)
+        resident = self._residents.resident(scene, Settings())
         for batch in resident.layout.batches:
             _ = resident.vertices(batch).vertices
         if resident.shortcuts is not None:

@@ -10,6 +10,10 @@ struct Surface {
     float occlusion;
     vec3 emissive;
 
+    vec3 position;  // In world space. These three are for users' code.
+    vec2 uv;
+    vec3 to_eye;
+
     // Each normal is unit, in world space, and of the side that is seen.
     vec3 normal;
     vec3 smooth_normal;  // Without the normal map.

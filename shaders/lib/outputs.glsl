@@ -21,6 +21,24 @@ layout(location = OUT_TRIANGLE) out int out_triangle;
 #ifdef OUT_UV
 layout(location = OUT_UV) out vec2 out_uv;
 #endif
+#ifdef OUT_OVERDRAW
+layout(location = OUT_OVERDRAW) out float out_overdraw;
+#endif
+#ifdef OWN_OUTPUTS
+layout(location = FIRST_OWN_OUTPUT) out vec4 out_own[OWN_OUTPUTS];  // Those that users' shaders declare.
+#endif
+
+// The inspector's.
+#ifdef OUT_WEIGHTS
+layout(location = OUT_WEIGHTS) out vec4 out_weights;  // The corners' weights, and the depth.
+#endif
+#ifdef OUT_SAMPLE
+layout(location = OUT_SAMPLE) out vec4 out_sample;  // The sample's place in its pixel; 1 for a front face; and 1.
+#endif
+#ifdef OUT_WATCH
+layout(location = OUT_WATCH) out vec4 out_watch;
+layout(location = OUT_WATCH_COUNT) out vec4 out_watch_count;
+#endif
 
 // The rest are read by other passes.
 #ifdef OUT_FACET

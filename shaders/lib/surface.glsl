@@ -4,6 +4,7 @@
 #include "lib/maps.glsl"
 #include "lib/material.glsl"
 #include "lib/maths.glsl"
+#include "lib/view.glsl"
 
 uniform vec4 extension_record[7];  // As renderer/pipeline/extensions.py packs it.
 
@@ -16,7 +17,9 @@ mat3 tangent_frame(vec3 to_eye, vec3 facet) {
     vec3 normal = to_eye;
 #endif
     float side = 1.0;
-#if defined(NORMALS) && (defined(POINTS) || defined(LINES))
+#if defined(FACET_NORMALS) && !defined(NO_FACETS)
+    normal = facet;
+#elif defined(NORMALS) && defined(NO_FACETS)
     side = dot(normal, to_eye) < 0.0 ? -1.0 : 1.0;
 #elif defined(TWO_SIDED)
     side = gl_FrontFacing ? 1.0 : -1.0;
@@ -38,6 +41,16 @@ vec3 bumped(mat3 frame, vec4 texel, float scale) {
     return normalize(frame * vec3(bump.xy * scale, bump.z == 0.0 ? 1e-9 : bump.z));
 }
 
+vec4 vertex_color() {
+#if defined(COLORS) && SAMPLES > 1
+    return v_color / v_color_weight;
+#elif defined(COLORS)
+    return v_color;
+#else
+    return vec4(1.0);
+#endif
+}
+
 void evaluate_core(inout Surface surface, mat3 frame) {
     // The factors are metallic, roughness, normal scale and occlusion strength. The alpha cutoff follows the emission.
 #ifdef MATERIAL_TABLE
@@ -51,11 +64,7 @@ void evaluate_core(inout Surface surface, mat3 frame) {
 #ifndef EMISSIVE
     emission.rgb = vec3(0.0);
 #endif
-#if defined(COLORS) && SAMPLES > 1
-    color *= v_color / v_color_weight;
-#elif defined(COLORS)
-    color *= v_color;
-#endif
+    color *= vertex_color();
     surface.occlusion = 1.0;
     surface.normal = frame[2];
 #ifdef BASE_COLOR_MAP
@@ -174,13 +183,18 @@ void evaluate_coatings(inout Surface surface, mat3 frame) {
 
 Surface evaluate_surface(vec3 to_eye) {
     Surface surface;
+    surface.position = v_position + eye_low.xyz + eye_high.xyz;
+    surface.to_eye = to_eye;
+#if UV_SETS > 0
+    surface.uv = v_uv[0];
+#endif
     vec3 across = dFdx(v_position), down = dFdy(v_position);
     vec3 facet = safe_normalize(cross(safe_normalize(across), safe_normalize(down)));
     surface.facet = dot(facet, to_eye) < 0.0 ? -facet : facet;
     mat3 frame = tangent_frame(to_eye, surface.facet);
     surface.smooth_normal = frame[2];
     surface.curvature = (length(dFdx(frame[2])) + length(dFdy(frame[2]))) / (length(across) + length(down) + 1e-30);
-#if defined(POINTS) || defined(LINES)
+#ifdef NO_FACETS
     surface.facet = frame[2];
 #endif
     evaluate_core(surface, frame);

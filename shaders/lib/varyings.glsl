@@ -8,22 +8,32 @@
 #define INSIDE
 #endif
 
+#ifdef AFFINE
+#define ACROSS noperspective
+#else
+#define ACROSS
+#endif
+
+#if defined(PERSPECTIVE) && !defined(MOVED_IN_CLIP_SPACE)
+#define DEPTH_IS_W
+#endif
+
 VARYING vec3 v_position;  // In relative space.
 #ifdef NORMALS
-INSIDE VARYING vec3 v_normal;
+ACROSS INSIDE VARYING vec3 v_normal;
 #endif
 #ifdef TANGENTS
-INSIDE VARYING vec4 v_tangent;
+ACROSS INSIDE VARYING vec4 v_tangent;
 #endif
 #ifdef COLORS
-INSIDE VARYING vec4 v_color;
+ACROSS INSIDE VARYING vec4 v_color;
 #if SAMPLES > 1
 // Always 1. llvmpipe corrects centroid values for perspective with the centre's w, and dividing by this undoes that.
-INSIDE VARYING float v_color_weight;
+ACROSS INSIDE VARYING float v_color_weight;
 #endif
 #endif
 #if UV_SETS > 0
-VARYING vec2 v_uv[UV_SETS];
+ACROSS VARYING vec2 v_uv[UV_SETS];
 #endif
 #ifdef VOLUME
 INSIDE VARYING float v_stretch;  // Scene units for each of the mesh's own, along the normal.
@@ -35,7 +45,7 @@ flat VARYING vec2 v_dot_centre;  // In pixels. llvmpipe shifts gl_PointCoord whe
 // The depth at each sample, and 1 to divide it by as above. Past a silhouette, a back face is nearer at the pixel's centre.
 sample VARYING vec2 v_sample_depth;
 #endif
-#ifndef PERSPECTIVE
+#ifndef DEPTH_IS_W
 VARYING float v_depth;
 #endif
 #ifdef MATERIAL_TABLE
@@ -43,4 +53,14 @@ flat VARYING vec4 v_base_color, v_factors, v_emissive;
 #endif
 #ifdef POSE_TABLE
 flat VARYING int v_node_id;
+#endif
+#ifdef USER_SHADER
+flat VARYING int v_item;
+ACROSS VARYING vec3 v_stored_position;
+#endif
+#ifdef CUSTOMS
+ACROSS VARYING vec4 v_customs[CUSTOMS];
+#endif
+#ifdef OUT_WEIGHTS
+ACROSS VARYING vec3 v_weights;
 #endif

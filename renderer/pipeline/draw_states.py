@@ -1,0 +1,80 @@
+"""The fixed-function state of a draw: its pass's, with whatever its material asks for."""
+
+from renderer.gpu.state import PipelineState
+from renderer.pipeline.queue import Draw
+from renderer.pipeline.settings import COLOR_OUTPUTS
+from renderer.pipeline.variants import PassKind, Role
+from renderer.pipeline.view import View
+from renderer.scene.draw_state import BlendMode, DrawState, Stencil
+
+_STATES: dict[Role, PipelineState] = {
+    "data": PipelineState(),
+    "solid": PipelineState(),
+    "peel": PipelineState(),
+    "layer": PipelineState(depth_test="equal", depth_write=False, blend="under"),
+    "remainder": PipelineState(depth_test="greater", depth_write=False, blend="under"),
+    "over": PipelineState(depth_write=False, blend="over"),
+    "tint": PipelineState(depth_write=False, blend="product"),
+    "wireframe": PipelineState(blend="over", polygon="wireframe"),
+    "count": PipelineState(depth_test=None, blend="sum"),
+    "cover": PipelineState(),
+    "capture": PipelineState(depth_test=None),
+}
+_PREPASS_STATES = {
+    "lay": PipelineState(color_write=False),
+    "match": PipelineState(depth_test="equal", depth_write=False),
+}
+_UNSEEN = PipelineState(depth_test=None, color_write=False)
+_INSIDE, _WIPED = Stencil("not_equal"), Stencil(on_pass="zero")
+_CAP_STATES = {
+    "count": _UNSEEN._replace(stencils=(Stencil(on_pass="decrement_wrap"), Stencil(on_pass="increment_wrap"))),
+    "fill": PipelineState(stencils=(_INSIDE, _INSIDE)),
+    "wipe": _UNSEEN._replace(stencils=(_WIPED, _WIPED)),
+}
+"""A point of a plane is inside a solid if, beyond it, the ray leaves more often than it enters."""
+
+
+def blend_of(draw: Draw, kind: PassKind) -> BlendMode | None:
+    """Only colour is ever blended."""
+    if draw.state is None or kind.role != "solid" or not kind.outputs or kind.outputs[0] not in COLOR_OUTPUTS:
+        return None
+    return draw.state.blend
+
+
+def state_of(draw: Draw, kind: PassKind, view: View, slope_bias: float, margin: int, clip_planes: int) -> PipelineState:
+    """`margin` is how many pixels wider than the frame the viewport must be."""
+    look, state, is_clockwise = draw.batch.look, _STATES[kind.role], view.is_clockwise != draw.is_mirrored
+    if kind.prepass:
+        state = _PREPASS_STATES[kind.prepass]
+    if draw.cap is not None:
+        state = _CAP_STATES[draw.cap.step]
+    elif look.state is not None:
+        is_clockwise ^= look.state.front_face == "cw"
+        if kind.role != "wireframe" and not look.is_mark:
+            state = state._replace(polygon=look.state.polygon)
+    if draw.state is not None:
+        state = _ordered(state, draw.state, blend_of(draw, kind), kind.role, view)
+        slope_bias += draw.state.slope_bias
+    return state._replace(
+        cull=None if look.is_mark or draw.faces == "both" else "front" if draw.faces == "back" else "back",
+        clockwise=is_clockwise,
+        slope_bias=slope_bias,
+        clip_planes=clip_planes,
+        viewport=(-margin, -margin, view.size[0] + 2 * margin, view.size[1] + 2 * margin),
+    )
+
+
+def _ordered(state: PipelineState, own: DrawState, blend: BlendMode | None, role: Role, view: View) -> PipelineState:
+    if own.scissor is not None:
+        x, y, width, height = own.scissor
+        state = state._replace(scissor=(x - view.corner[0], y - view.corner[1], width, height))
+    if role in ("wireframe", "count"):
+        return state._replace(color_write=own.color_write or role == "count")
+    front = own.stencil or Stencil()
+    return state._replace(
+        depth_test=own.depth_test,
+        depth_write=blend is None if own.depth_write is None else own.depth_write,
+        blend=blend,
+        color_write=own.color_write,
+        stencils=(front, own.back_stencil or front) if own.stencil or own.back_stencil else None,
+    )

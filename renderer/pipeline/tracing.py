@@ -1,0 +1,32 @@
+"""Where the inspector hooks into a frame. A frame with no tracer pays one test for each draw."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from renderer.maths.arrays import Array
+from renderer.pipeline.queue import Draw
+from renderer.pipeline.shot import Sight
+from renderer.pipeline.variants import PassKind
+
+
+class Call(NamedTuple):
+    """All that one draw over surfaces is made from."""
+
+    sight: Sight
+    draw: Draw
+    kind: PassKind
+    uniforms: Mapping[str, Array] = {}
+
+
+class Tracer:
+    """Is handed each piece of work, and must do it, or whatever stands for it."""
+
+    sees_hidden_faces = False
+    """Whether the faces that could be skipped unseen must be drawn too."""
+
+    def draw(self, call: Call, run: Callable[[Call], None]) -> None:
+        run(call)
+
+    def cover(self, name: str, run: Callable[[], None]) -> None:
+        """A pass over the whole of a target. `name` is its fragment shader's."""
+        run()
