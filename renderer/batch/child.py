@@ -7,6 +7,7 @@ import queue
 import signal
 import sys
 import threading
+import time
 import traceback
 import warnings
 from collections.abc import Callable
@@ -22,6 +23,7 @@ from renderer.pipeline.renderer import Renderer
 from renderer.scene.graph import Scene
 
 _PR_SET_PDEATHSIG = 1
+_TRIM_SECONDS = 5
 
 
 def serve(device: str) -> None:
@@ -47,6 +49,7 @@ def serve(device: str) -> None:
     # Every GL call is made on this thread, in the order of this queue.
     drawing: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
     threading.excepthook = lambda failure: _die(failure.exc_value)
+    threading.Thread(target=_give_memory_back, daemon=True).start()
     threading.Thread(target=_take_requests, args=(requests, renderer, drawing.put, send), daemon=True).start()
     try:
         while True:
@@ -104,6 +107,14 @@ def _live_for_parent() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(OSError):  # When memory runs out, this process is the one that can be spared.
             Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def _give_memory_back() -> None:
+    """Unasked, glibc keeps what large models have freed, and that comes to hundreds of megabytes."""
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+    while trim is not None:
+        time.sleep(_TRIM_SECONDS)
+        trim(0)
 
 
 def _die(error: BaseException | None) -> NoReturn:
