@@ -15,7 +15,8 @@ Defines = tuple[tuple[str, object], ...]
 USER_PREFIX = "user_"
 """Goes before the names in a user's text that the built-in shaders use too."""
 _FAILURE = re.compile(r"\s*GLSL (?:Compiler|Linker) failed\s*(?:(\w+)_shader\s+=+\s)?(.*)", re.DOTALL)
-_MOST_USERS_PROGRAMS = 512
+_MOST_PROGRAMS = 96
+"""Each takes llvmpipe about 3 MB, and a data set has no end of variants. A resident scene keeps its own besides."""
 
 
 class Program:
@@ -98,26 +99,23 @@ class Programs:
         # moderngl binds a texture there to make or change it, which must unbind nothing that a shader reads.
         context.mgl.default_texture_unit = max(slots.values(), default=0) + 1
         self._compiled: dict[Hashable, Program] = {}
-        self._of_users: dict[Hashable, Program] = {}
 
-    def get(self, vertex: str, fragment: str | None, defines: Defines = (), captured: tuple[str, ...] = ()) -> Program:
+    def get(self, vertex: str, fragment: str, defines: Defines = ()) -> Program:
         """From files in shaders/."""
-        key = vertex, fragment, defines, captured
-        program = self._compiled.get(key)
-        if program is None:
-            files = {"vertex": vertex, "fragment": fragment}
-            stages = {stage: assemble([name], dict(defines)) for stage, name in files.items() if name}
-            program = self._compiled[key] = Program(self._context, stages, self._slots, captured)
-        return program
 
-    def of_user(
+        def stages() -> dict[str, Source]:
+            return {"vertex": assemble([vertex], dict(defines)), "fragment": assemble([fragment], dict(defines))}
+
+        return self.made((vertex, fragment, defines), stages)
+
+    def made(
         self, key: Hashable, stages: Callable[[], Mapping[str, Source]], captured: tuple[str, ...] = ()
     ) -> Program:
-        """There is no end to users' texts, so only the latest are kept."""
-        program = self._of_users.pop(key, None) or Program(self._context, stages(), self._slots, captured)
-        self._of_users[key] = program
-        if len(self._of_users) > _MOST_USERS_PROGRAMS:
-            del self._of_users[next(iter(self._of_users))]
+        """From whatever sources the key stands for."""
+        program = self._compiled.pop(key, None) or Program(self._context, stages(), self._slots, captured)
+        self._compiled[key] = program
+        if len(self._compiled) > _MOST_PROGRAMS:
+            del self._compiled[next(iter(self._compiled))]
         return program
 
 

@@ -45,7 +45,7 @@ def surface_program(
         if "primitives" not in kind.outputs:
             code = replace(code, tess_control=None, tess_evaluation=None, geometry=None)
     stages = partial(surface_stages, code, dict(defines), look.customs, None if captured else outputs)
-    return programs.of_user((code, defines, look.customs), stages, captured)
+    return programs.made((code, defines, look.customs), stages, captured)
 
 
 def _cap_look(look: Look) -> Look:

@@ -93,3 +93,13 @@ def test_a_closed_two_sided_mesh_is_drawn_once_when_it_is_seen_again(gpu):
     scene = scene_of(ball)
     work(gpu, scene)
     assert work(gpu, scene).triangles < 1.1 * len(ball.faces)
+
+
+def test_only_the_latest_programs_are_kept_and_a_resident_scene_keeps_its_own(monkeypatch):
+    monkeypatch.setattr("renderer.gpu.programs._MOST_PROGRAMS", 1)
+    kept = scene_of(rd.box())
+    with rd.Renderer() as gpu:
+        assert [work(gpu, scene_of(rd.box()), outputs="depth").compiles for _ in range(2)] == [1, 0]
+        assert work(gpu, kept, outputs="instance").compiles == 1
+        assert work(gpu, scene_of(rd.box()), outputs="depth").compiles == 1
+        assert work(gpu, kept, outputs="instance").compiles == 0

@@ -43,7 +43,7 @@ class Computer:
                 "macOS stops at 4.1: move vertices in a hook there, or with mesh.update"
             )
         arrays = _named_arrays(text, geometry)
-        program = bench.programs.of_user(("compute", text, arrays), partial(_stages, text, arrays))
+        program = bench.programs.made(("compute", text, arrays), partial(_stages, text, arrays))
         own = self.computed.get(geometry) or Computed(bench.context, geometry)
         bench.surfaces.feeder.feed(shader, program)
         program.set("computed_vertices", np.array(own.count, np.int32))
@@ -72,7 +72,7 @@ class Computer:
         return (self.computed.get(source) or Computed(self._bench.context, source)).read(name)
 
     def _bounds(self, own: Computed) -> Array:
-        program = self._bench.programs.of_user("bounds", lambda: {"compute": assemble(["bounds.comp"], {}, _VERSION)})
+        program = self._bench.programs.made("bounds", lambda: {"compute": assemble(["bounds.comp"], {}, _VERSION)})
         boxes = self._bench.kept((1, 1), "boxes", partial(self._bench.context.mgl.buffer, reserve=32 * _BOXES))
         program.bind_storage("Points", own.buffer("positions"), 0)
         program.bind_storage("Boxes", boxes, 1)

@@ -25,7 +25,7 @@ def post_processed(bench: Workbench, settings: Settings, drawn: Mapping[str, Tar
         is_last, text = index == len(settings.post) - 1, shader.code.texts["fragment"]
         purpose = ("post", lane) if is_last else ("between posts", index % 2)
         result = bench.target(purpose, picture.size, {"color": "rgba8" if is_last else "rgba32f"})
-        program = bench.programs.of_user(("post", text), partial(_stages, text))
+        program = bench.programs.made(("post", text), partial(_stages, text))
         program.set("frame_time", np.array(settings.time or 0, np.float32))
         bench.surfaces.feeder.feed(shader, program)
         for name in drawn.keys() & POST_INPUTS:
