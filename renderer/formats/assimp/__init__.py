@@ -12,7 +12,7 @@ import numpy as np
 
 from renderer.formats.assimp import collada, fbx
 from renderer.formats.assimp.materials import definitions
-from renderer.formats.assimp.process import imported
+from renderer.formats.assimp.process import started_importer
 from renderer.formats.assimp.survey import Survey
 from renderer.formats.attributes import checked_positions, top_left_uvs, usable_colors, usable_normals
 from renderer.formats.elements import Elements
@@ -31,8 +31,9 @@ _WHEN_MISSING = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1, 1)}
 @np.errstate(all="ignore")
 def read(stream: BinaryIO, files: ModelFiles) -> Scene:
     extension = files.model.suffix.lower()
-    survey = (collada if extension == ".dae" else fbx).survey(as_utf8(stream).read(), files)
-    found = imported(survey.data, extension)
+    with started_importer(extension) as imported:
+        survey = (collada if extension == ".dae" else fbx).survey(as_utf8(stream).read(), files)
+        found = imported(survey.data)
     # Where nothing has geometry, Assimp makes a mesh that shows the nodes.
     if all(found["materials"][mesh["material"]].get("NAME") == "SkeletonMaterial" for mesh in found["meshes"]):
         raise FormatError("it holds no geometry")

@@ -1,6 +1,6 @@
 """Runs Assimp on one file, and writes plain data. It is a script of its own, so a crash or a bomb ends only it.
 
-Arguments: the model, the file to write, and the most bytes of memory to take.
+Arguments: the model, and the file to write. Once the model is there, standard input gives the most bytes to take.
 """
 
 from __future__ import annotations
@@ -9,6 +9,8 @@ import marshal
 import os
 import sys
 import threading
+
+import assimp_py as assimp
 
 TYPE_CHECKING = False  # Importing `typing` would add a quarter to the start.
 if TYPE_CHECKING:
@@ -19,31 +21,30 @@ _STACK_BYTES = 2**28 - 2**16
 
 
 def _plain_mesh(mesh: Any) -> dict[str, Any]:
-    """The binding's views are copied, because their memory is freed with the scene even while they live."""
     uvs, colors = (next(iter(sets or ()), None) for sets in (mesh.texcoords, mesh.colors))
     views = {"positions": mesh.vertices, "corners": mesh.indices, "normals": mesh.normals, "uvs": uvs, "colors": colors}
-    arrays = {name: b"" if view is None else view.tobytes() for name, view in views.items()}
+    arrays = {name: b"" if view is None else view for name, view in views.items()}
     return {"name": mesh.name, "material": mesh.material_index, "uv_sets": len(mesh.texcoords or ()), **arrays}
 
 
-def _imported(path: str) -> dict[str, Any]:
-    import assimp_py as assimp
-
+def _imported(path: str) -> bytes:
+    """Marshalled here, because the memory behind the binding's views is freed with the scene even while they live."""
     steps = assimp.Process_ValidateDataStructure | assimp.Process_Triangulate | assimp.Process_SortByPType
     scene = assimp.import_file(path, steps)
     nodes: list[tuple[Any, int]] = [(scene.root_node, -1)]
     for place, (node, _) in enumerate(nodes):  # The list grows as it is walked.
         nodes.extend((child, place) for child in node.children)
-    return {
+    found = {
         "meshes": list(map(_plain_mesh, scene.meshes)),
         "materials": scene.materials,
         "nodes": [(node.name, parent, node.transformation, tuple(node.mesh_indices)) for node, parent in nodes],
     }
+    return marshal.dumps(found)
 
 
 def _run(path: str, result: str) -> None:
     try:
-        data = marshal.dumps(_imported(path))
+        data = _imported(path)
     except Exception as error:
         data = marshal.dumps({"error": str(error) or type(error).__name__})
     with open(result, "wb") as stream:  # noqa: PTH123  (Importing pathlib would add a third to the start.)
@@ -61,7 +62,7 @@ def _limit(memory: int) -> None:
 
 
 if __name__ == "__main__":
-    _limit(int(sys.argv[3]) + _STACK_BYTES)
+    _limit(int(sys.stdin.read()) + _STACK_BYTES)
     threading.stack_size(_STACK_BYTES)
     thread = threading.Thread(target=_run, args=sys.argv[1:3])
     thread.start()
