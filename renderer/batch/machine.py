@@ -18,6 +18,13 @@ _WORKERS_PER_GPU = 4
 _MEMORY_SHARE = 0.8
 _LEAST_MEMORY = 2**31
 """There are no more workers by default than can have this much each."""
+_WORKER_VARIABLES = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    # glibc would hand each view's arrays back to the system, and fault them in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
@@ -52,7 +59,7 @@ def posts(requests: list[str], workers: int | None, jobs: int, timeout: float, m
 def post(device: str, sharers: int, timeout: float, memory: int | None) -> Post:
     """Whole models keep cores busier than llvmpipe's threads do, so it gets only the cores that are left over."""
     cores = core_count() // sharers
-    variables = {"LP_NUM_THREADS": str(cores if cores > 1 else 0), "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    variables = {"LP_NUM_THREADS": str(cores if cores > 1 else 0), **_WORKER_VARIABLES}
     if memory is None and (total := memory_size()) is not None:
         memory = int(total * _MEMORY_SHARE / sharers)
     return Post(device, variables, timeout, memory)

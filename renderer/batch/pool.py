@@ -6,7 +6,11 @@ from collections.abc import Generator, Iterable, Sequence
 
 from renderer.batch.crew import Crew, Post
 from renderer.batch.jobs import Job, Outcome
+from renderer.batch.records import stamp_of
 from renderer.errors import DeviceError, warn
+
+_LAST_JOBS = 16
+"""For each crew that could be left waiting."""
 
 
 class _Backlog:
@@ -31,9 +35,15 @@ class _Backlog:
         self._jobs.extend(jobs)
 
 
+def _ending_small(jobs: Sequence[Job], crews: int) -> list[Job]:
+    """The last jobs go largest file first, so that crews finish together. Sorting all would skew the time left."""
+    start = max(0, len(jobs) - _LAST_JOBS * (crews - 1))
+    return [*jobs[:start], *sorted(jobs[start:], key=lambda job: stamp_of(job.source) or [], reverse=True)]
+
+
 def run_here(jobs: Sequence[Job], posts: Sequence[Post]) -> Generator[Outcome]:
     """Outcomes as they come. A device that cannot be opened leaves its jobs to the others, if there are any."""
-    backlog, crews = _Backlog(jobs), [Crew(post) for post in posts]
+    backlog, crews = _Backlog(_ending_small(jobs, len(posts))), [Crew(post) for post in posts]
     events: queue.SimpleQueue[Outcome | tuple[Crew, BaseException | None]] = queue.SimpleQueue()
 
     def attend(crew: Crew) -> None:

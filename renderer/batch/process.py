@@ -18,7 +18,11 @@ from renderer.formats.names import printable
 
 # Not `multiprocessing`, which imports the program's main module again and refuses to start from a daemon,
 # as the workers of Dask and of DataLoader are.
-_BOOTSTRAP = "import sys; sys.path[:] = sys.argv[2:]; from renderer.batch.child import serve; serve(sys.argv[1])"
+# Modules are never garbage, so the collector is spared them.
+_BOOTSTRAP = (
+    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[2:]; from renderer.batch.child import serve; "
+    "gc.freeze(); gc.enable(); serve(sys.argv[1])"
+)
 _PACKAGE_HOME = str(Path(__file__).parents[2])
 _POLL_SECONDS = 0.05
 _START_SECONDS = 120.0

@@ -10,6 +10,8 @@ from PIL import Image
 import renderer as rd
 from renderer.batch import machine
 from renderer.batch.inputs import find_models, names_of
+from renderer.batch.jobs import Job
+from renderer.batch.pool import _ending_small
 from renderer.cli import main
 from renderer.gpu.devices import Device
 from tests.batch.models import SIZE, contents, inodes, pixels_of, read_json, report_of, write_model
@@ -144,6 +146,15 @@ def test_inputs_are_files_folders_and_lists(folder):
 def test_names_that_differ_only_in_case_get_folders_that_differ_in_more():
     names = names_of([Path("/m/Chair.obj"), Path("/m/chair.obj"), Path("/m/_up/x.obj"), Path("/x.obj")], Path("/m"))
     assert len({name.casefold() for name in names}) == 4
+
+
+def test_several_workers_end_on_the_smallest_files_and_one_keeps_the_order():
+    jobs = [Job(Path(f"{size}.ply"), "", 0, Path(), None) for size in range(20)]
+    for size, job in enumerate(jobs[1:], 1):
+        job.source.write_bytes(bytes(size))
+    assert _ending_small(jobs, 1) == jobs
+    assert _ending_small(jobs, 2) == [*jobs[:4], *jobs[:3:-1]]
+    assert _ending_small(jobs, 3) == jobs[::-1]
 
 
 def test_workers_take_every_visible_gpu_in_turn(monkeypatch):
