@@ -48,7 +48,7 @@ float fragment_depth() {
 #ifdef POINTS
 // How much of this pixel the dot covers. The smallest dots stay square, or they could miss every pixel.
 float dot_coverage() {
-    return mark_size <= 2.0 ? 1.0 : saturate(0.5 * mark_size - distance(floor(gl_FragCoord.xy) + 0.5, v_dot_centre) + 0.5);
+    return DOT_SIZE <= 2.0 ? 1.0 : saturate(0.5 * DOT_SIZE - distance(floor(gl_FragCoord.xy) + 0.5, v_dot_centre) + 0.5);
 }
 #endif
 
@@ -185,6 +185,8 @@ void write_data(Surface surface, float depth) {
     out_triangle = -1;
 #elif defined(OUT_TRIANGLE) && defined(LINES)
     out_triangle = (first_element + gl_PrimitiveID) / 2;
+#elif defined(OUT_TRIANGLE) && defined(POINTS)
+    out_triangle = first_element + v_point;
 #elif defined(OUT_TRIANGLE)
     out_triangle = first_element + gl_PrimitiveID;
 #endif

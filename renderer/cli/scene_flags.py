@@ -26,6 +26,7 @@ _FLAG_FORMS: dict[str, dict[str, Any]] = {
     "ground_height": {"type": float, "metavar": "H"},
     "background_blur": {"type": float, "metavar": "X"},
     "ambient_occlusion": _SWITCH,
+    "eye_dome": _SWITCH,
     "ground_shadow": _SWITCH,
     "wireframe": {"nargs": "?", "const": True, "metavar": "COLOUR"},
     "clip_planes": {"type": float, "nargs": 4, "action": "append", "metavar": ("A", "B", "C", "D")},

@@ -72,12 +72,18 @@ class GeometryBuffers:
             )
             self._context.submitted(count * len(portion))
 
-    def draw_ranges(self, starts: Array, counts: Array) -> None:
+    def draw_points(self, numbers: Array) -> None:
+        """Some of the points, by their int32 numbers."""
+        if len(numbers):
+            self._write("chosen", numbers)
+            self.draw_ranges(np.array([0]), np.array([len(numbers)]), "chosen")
+
+    def draw_ranges(self, starts: Array, counts: Array, source: str = "elements") -> None:
         """Ranges of elements, in the order given."""
         ends = np.cumsum(counts)
         total = int(ends[-1])
         step = self._context.portion(total)
-        self._bind(total)
+        self._bind(total, source)
         portions = [0, len(counts)]
         if total > step:
             # Laid end to end, the ranges are cut again wherever a portion ends.
@@ -100,9 +106,9 @@ class GeometryBuffers:
             )
             self._context.submitted(min(step, total - done * step))
 
-    def _bind(self, elements: int) -> None:
+    def _bind(self, elements: int, source: str = "elements") -> None:
         self._context.gl.glBindVertexArray(self._vertex_array.value)
-        self._context.gl.glBindBuffer(functions.ELEMENT_ARRAY_BUFFER, self._buffers["elements"].glo)
+        self._context.gl.glBindBuffer(functions.ELEMENT_ARRAY_BUFFER, self._buffers[source].glo)
         self._context.counters.draws += 1
         self._context.counters.triangles += elements * (self._corners == 3)
 
@@ -113,7 +119,7 @@ class GeometryBuffers:
             self._buffers[name].write(data)
             return
         self._buffers[name] = self._context.mgl.buffer(data)
-        if name != "elements":
+        if name not in ("elements", "chosen"):
             self._describe(name, values)
 
     def _describe(self, name: str, values: Array) -> None:

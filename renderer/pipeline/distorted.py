@@ -41,6 +41,7 @@ def draw_distorted(
     if len(pieces) > 1 and len(planes) > MOST_CLIP_PLANES:
         raise InputError(f"with so wide a lens, near and far count among the {MOST_CLIP_PLANES} clip planes")
     guides = tuple(sorted({*data, "instance", "triangle"} - {"depth"})) if data else ()
+    guides += ("depth",) if data and elements.scene.table.shown_volumes() else ()
     plain = replace(
         settings,
         outputs=(*colors, *guides),

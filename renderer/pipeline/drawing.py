@@ -56,7 +56,7 @@ class SurfaceDrawer:
 
     def run(self, call: Call, adjust: Callable[[PipelineState], PipelineState] | None = None) -> None:
         program = self.prepare(call, adjust)
-        submit(call.sight, call.draw, program, is_numbered="triangle" in call.kind.outputs)
+        submit(call.sight, call.draw, program, "triangle" in call.kind.outputs, call.kind.samples)
 
     def prepare(self, call: Call, adjust: Callable[[PipelineState], PipelineState] | None = None) -> Program:
         """Set all that the draw needs but its vertices. Returns the program, which is in use."""
@@ -106,6 +106,9 @@ class SurfaceDrawer:
         """Returns how many pixels wider than the frame the viewport must be."""
         look = draw.batch.look
         size = (look.mark_size or (look.state.point_size if look.state else 0)) * view.mark_scale
+        if look.is_sized_in_scene:
+            size = self._context.max_point_size - 2
+            program.set("scene_size", np.array(look.mark_size, np.float32))
         if look.corners != 2 and size > self._context.max_point_size:
             raise InputError(f"the points' size is over this device's limit of {self._context.max_point_size:g}")
         is_dot = look.is_mark and look.corners == 1

@@ -40,7 +40,7 @@ class Ground:
             return
         bench, self._stamp = self._bench, stamp
         bench.clear(self._map)
-        if shot.ground_height is None:
+        if shot.ground_height is None or not shot.scene.poses.is_shown.any():
             return
         hull, up = Hull(shot.scene.poses), shot.lighting.up
         axes = upright_basis(up).T[[2, 0, 1]]

@@ -111,7 +111,7 @@ class Layout:
         self.stated_batches = [batch for batch in self.batches if batch.look.state]
         self.shaders = list(dict.fromkeys(batch.look.shader for batch in self.batches if batch.look.shader))
         self.moved_batches = [batch for batch in self.batches if batch.look.is_moved]
-        self.largest_mark = max((batch.look.mark_size for batch in self.batches), default=0.0)
+        self.largest_mark = max((b.look.mark_size for b in self.batches if not b.look.is_sized_in_scene), default=0.0)
 
         self._geometry_revisions = [geometry.revision for geometry in self.geometries]
         self._material_revisions = [material.revision for material in self._materials(table)]
@@ -218,6 +218,7 @@ class Layout:
         self.geometry_anchors = anchors_of(self._bounds)
         lowest, highest = self._bounds[self.geometry_of_item].swapaxes(0, 1)
         self.centres, self.extents = (lowest + highest) / 2, (highest - lowest) / 2
+        self.extents += np.array([geometry.margin for geometry in self.geometries]).take(self.geometry_of_item)[:, None]
         self.anchors = self.geometry_anchors[self.geometry_of_item]
         for batch in self.moved_batches:
             self.anchors[batch.items] *= not batch.look.is_computed

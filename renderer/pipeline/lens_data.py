@@ -20,7 +20,7 @@ _SHIFTS = 7
 """For each texel, across and down. No ray is then more than 0.05 pixels from a sample."""
 _SAME_SURFACE = 8
 """In texels' widths of depth."""
-_INTERPOLATED = {"normal", "uv"}
+_INTERPOLATED = {"normal", "uv", "depth"}
 Texels = dict[str, Array]
 Look = Callable[[tuple[float, float], Size], Texels]
 """Draws a part of the plain picture, from a top-left corner that need not be a whole texel."""
@@ -47,6 +47,14 @@ class Rays:
         corners = self.elements.corners(instances, numbers) - self.eye[..., None]
         weights = weights_along(corners, np.zeros((3, 1)), rays)
         return dot(dot(corners.swapaxes(0, 1), within(weights)), rays) / dot(rays, rays), corners, weights
+
+    def sampled_depths(self, pixels: Array, found: Texels) -> tuple[Array, Array]:
+        """Which of these pixels show a volume, which has no triangles to meet, and their depths as drawn."""
+        if "depth" not in found:
+            return np.zeros(len(pixels), bool), np.zeros(0)
+        is_volume = (found["instance"][pixels] != 0) & (found["triangle"][pixels] < 0)
+        own = pixels[is_volume]
+        return is_volume, found["depth"][own] / (self.piece.piece_from_lens[2] @ self.piece.rays[:, own])
 
     def meet(self, pixels: Array, instances: Array, numbers: Array) -> _Meeting:
         depths, corners, weights = self.depths(pixels, instances, numbers)
@@ -77,6 +85,8 @@ def exact_data(rays: Rays, texels: Texels, look: Look) -> tuple[Array, Texels]:
     is_doubtful = np.any([each.is_doubtful for each in meetings], axis=0) | bool(_INTERPOLATED & texels.keys())
     _look_closer(look, piece.places, edges[is_doubtful], found)
     own = rays.meet(edges, found["instance"][edges], found["triangle"][edges])
+    is_volume, sampled = rays.sampled_depths(edges, found)
+    own.depths[is_volume], own.is_doubtful[is_volume] = sampled, True
     # The nearest sample stands unless the ray is inside a neighbour on the same surface, or is proved to miss.
     own_ranks = np.where(own.is_doubtful, own.depths * (1 + _SAME_SURFACE / rays.focal), np.finfo(float).max)
     ranks = [np.where(own.is_hit, own.depths, own_ranks), *(np.where(m.is_hit, m.depths, np.inf) for m in meetings)]
@@ -91,14 +101,16 @@ def exact_data(rays: Rays, texels: Texels, look: Look) -> tuple[Array, Texels]:
         is_alike = texels["instance"].take(candidates) == found["instance"][strays]
         shown[strays[is_alike]] = candidates[is_alike]
 
-    covered = np.flatnonzero(found["instance"])
-    found["depth"] = np.zeros(len(shown), np.float32)
-    found["depth"][covered] = rays.depths(covered, found["instance"][covered], found["triangle"][covered])[0]
     (x, y), inner = (piece.places - corner)[:, is_inside, None], around[:, is_inside]
     for name in _INTERPOLATED.intersection(found):
         a, b, c, d = texels[name].take(inner, axis=0)
         between = (a + (b - a) * x) * (1 - y) + (c + (d - c) * x) * y
         found[name][is_inside] = normalised(between.T).T if name == "normal" else between
+    covered = np.flatnonzero(found["instance"])
+    is_volume, sampled = rays.sampled_depths(covered, found)
+    found["depth"] = np.zeros(len(shown), np.float32)
+    found["depth"][covered] = rays.depths(covered, found["instance"][covered], found["triangle"][covered])[0]
+    found["depth"][covered[is_volume]] = sampled
     return shown, found
 
 

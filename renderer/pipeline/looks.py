@@ -48,6 +48,7 @@ class Look(NamedTuple):
     customs: tuple[tuple[str, int], ...] = ()
     """The name and width of each of the geometry's own attributes, if its shader reads any."""
     is_computed: bool = False
+    is_sized_in_scene: bool = False
 
     @property
     def is_plain(self) -> bool:
@@ -127,6 +128,7 @@ def look_of(geometry: Geometry, material: Material) -> Look:
         uv_sets,
         tangent_uv_set,
         extensions,
+        is_sized_in_scene=geometry.margin > 0,
     )
 
 

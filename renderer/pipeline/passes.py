@@ -81,6 +81,7 @@ class Passes:
             self._shadows.prepare(sight)
         occlusion = screen_occlusion(bench, sight) if is_lit and settings.ambient_occlusion else Occlusion()
         has_extras = settings.wireframe or settings.ground_shadow or shot.guides or not shot.backdrop.is_plain
+        has_extras = has_extras or settings.eye_dome
         blends = draw_list.see_through or draw_list.blends or clouds_in(sight) or settings.channel == "overdraw"
         # Data is taken at pixel centres and never blended. Where colour is too, one pass writes both.
         if not colors or not (samples > 1 or has_extras or blends):

@@ -143,6 +143,7 @@ class Settings:
         "fast", "best adds real occlusion, bounced light and more samples", choices=("fast", "best")
     )
     ambient_occlusion: bool = _switch("ambient_occlusion", "darkens creases and corners")
+    eye_dome: bool = _switch("eye_dome", "shades by depth alone, which gives a point cloud its form")
     ground_shadow: bool = _switch("ground_shadow", "a shadow on an unseen floor under the scene")
     ground_height: float | None = _setting(
         None, "that floor's height; the scene's lowest point by default", lambda value: number(value, "ground_height")

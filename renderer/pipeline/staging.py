@@ -10,6 +10,7 @@ from renderer.gpu.programs import Defines, Program
 from renderer.gpu.queries import Counter
 from renderer.gpu.targets import Format, Target
 from renderer.maths.colour import linear_from_srgb
+from renderer.pipeline.eye_dome import shade_by_depth
 from renderer.pipeline.ground import Ground
 from renderer.pipeline.occlusion import Occlusion
 from renderer.pipeline.overdraw import show_overdraw
@@ -69,7 +70,9 @@ class Stager:
         see_through = [] if settings.channel else draw_list.see_through
         staged = COLOR_OUTPUTS if any(draw.batch.look.is_glass for draw in see_through) else colors
         blends, late = (set(), []) if settings.channel else (draw_list.blends, draw_list.late)
-        is_linear = bool(settings.wireframe or shot.guides or blends or settings.channel == "overdraw")
+        is_linear = bool(
+            settings.eye_dome or settings.wireframe or shot.guides or blends or settings.channel == "overdraw"
+        )
         formats: dict[str, Format] = {"color": "rgba16f" if is_linear else "srgba8", "hdr": "rgba32f"}
         formats = {name: formats[name] for name in staged}
         solid = bench.clear(bench.target("stage", sight.view.size, formats, samples, True, draw_list.has_states))
@@ -87,6 +90,8 @@ class Stager:
                 shade(draw_list.surfaces, "data", staged, defines, is_linear)
             else:
                 shade(draw_list.solid, "solid", staged, defines, is_linear)
+        if settings.eye_dome:
+            shade_by_depth(bench, sight, solid, samples)
         self._draw_extras(sight, staged, samples)
         veil = None
         if see_through or clouds_in(sight):

@@ -7,6 +7,7 @@ import numpy as np
 from renderer.gpu.geometry import GeometryBuffers
 from renderer.gpu.programs import Program
 from renderer.maths.arrays import Array
+from renderer.pipeline.hidden_points import points_in_view
 from renderer.pipeline.layout import Layout
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
@@ -17,14 +18,18 @@ def ranges_of(draw: Draw, layout: Layout) -> tuple[Array, Array]:
     return draw.ranges or (layout.starts.take(draw.items), layout.counts.take(draw.items))
 
 
-def submit(sight: Sight, draw: Draw, program: Program, is_numbered: bool = False) -> None:
+def submit(sight: Sight, draw: Draw, program: Program, is_numbered: bool = False, samples: int | None = None) -> None:
+    """Given the target's `samples`, points that cannot show in it may be left out."""
     if draw.cap is not None and draw.cap.step != "count":
         program.cover_target()
         return
     scene, batch, look = sight.shot.scene, draw.batch, draw.batch.look
     buffers = scene.vertices(batch).buffers
     buffers.feed(program)
-    if is_numbered or (look.shader and look.shader.code.counts_primitives):
+    if samples and (points := points_in_view(sight, draw, samples)) is not None:
+        program.set("first_element", np.array(0, np.int32))
+        buffers.draw_points(points)
+    elif is_numbered or (look.shader and look.shader.code.counts_primitives):
         _submit_numbered(scene.layout, draw, buffers, program)
     elif batch.is_instanced and draw.ranges is None:
         buffers.draw_instances(batch.pieces[0].start, batch.pieces[0].count, draw.items - batch.first_item)
@@ -46,6 +51,8 @@ def _submit_numbered(layout: Layout, draw: Draw, buffers: GeometryBuffers, progr
     """A call for each range, because the device counts primitives from the start of a call."""
     batch, (starts, counts) = draw.batch, ranges_of(draw, layout)
     numbers = layout.element_numbers(draw.items, starts)
+    if batch.look.is_mark and batch.look.corners == 1:
+        numbers = numbers - starts  # A dot is known by its vertex, which is counted from the start of the buffer.
     for item, start, count, number in zip(
         *(each.tolist() for each in (draw.items, starts, counts, numbers)), strict=True
     ):

@@ -105,12 +105,7 @@ class Peeler:
         return bool(volumes)
 
     def _draw_behind(self, veil: Target | None) -> None:
-        flags = {
-            "VEILED": veil is not None,
-            "PERSPECTIVE": self.sight.view.is_perspective,
-            "WRITE_DEPTH": self.bench.writes_depth(self.sight),
-        }
-        defines: dict[str, object] = {name: 1 for name, is_set in flags.items() if is_set}
+        defines = self.bench.depth_defines(self.sight) | ({} if veil is None else {"VEILED": 1})
         bind_all(self.stage, "staged", ["hdr"])
         self._bind_depths(self.stage.depth)
         if veil is not None:

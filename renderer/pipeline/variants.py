@@ -116,6 +116,7 @@ def _state_flags(look: Look, kind: PassKind, has_fog: bool) -> dict[str, object]
     is_point = look.drawn_corners == 1 or polygon == "points"
     return {
         "POINTS": look.is_mark and look.corners == 1,
+        "SIZED_IN_SCENE": look.is_sized_in_scene,
         "LINES": look.corners == 2,
         "SQUARE_POINTS": is_point and not look.is_mark and not (code and "gl_PointSize" in code.words),
         "NO_FACETS": look.drawn_corners < 3 or polygon != "fill",

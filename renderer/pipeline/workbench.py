@@ -90,6 +90,11 @@ class Workbench:
         is_deep = sight.view.is_perspective and sight.draw_list.far > _CLASSIC_DEPTH_RATIO * sight.draw_list.near
         return is_deep and not self.context.has_clip_control
 
+    def depth_defines(self, sight: Sight) -> dict[str, object]:
+        """Those of shaders/lib/depth.glsl."""
+        flags = {"PERSPECTIVE": sight.view.is_perspective, "WRITE_DEPTH": self.writes_depth(sight)}
+        return {name: 1 for name, is_set in flags.items() if is_set}
+
     def draw(
         self,
         sight: Sight,

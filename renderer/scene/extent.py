@@ -40,6 +40,8 @@ def outline_points(table: NodeTable) -> Array:
                 pieces.append((box_corners(bounds_of(posed)) if is_crowd and len(rows) > 1 else posed).T.copy())
             continue
         points = box_corners(geometry.bounds) if is_crowd and len(rows) > 1 else geometry.drawn_positions()
+        if geometry.margin:
+            points = box_corners(geometry.bounds + np.array([[-1], [1]]) * geometry.margin)
         matrices = world[rows, :3].swapaxes(0, 1).reshape(-1, 4)
         pieces.append((matrices[:, :3] @ points.T + matrices[:, 3:]).reshape(3, -1))
     pieces += [transform_points(world[row], box_corners(each.bounds)).T for row, each in table.shown_volumes()]

@@ -81,6 +81,11 @@ class Geometry(Revised):
         return read_only(self._bounds)
 
     @property
+    def margin(self) -> float:
+        """How far what is drawn reaches past the vertices, in their units."""
+        return 0.0
+
+    @property
     def parts(self) -> tuple[Part, ...]:
         return self._parts
 
@@ -294,7 +299,7 @@ class Mesh(Geometry):
 
 
 class Marks(Geometry):
-    """Geometry whose size is in pixels. It is lit only if it has normals."""
+    """Geometry that is widened on the screen. It is lit only if it has normals."""
 
     _size: float
 
@@ -309,7 +314,7 @@ class Marks(Geometry):
 
 
 class Points(Marks):
-    """Round dots, `size` pixels across."""
+    """Round dots, `size` across: in pixels or, with `size_unit="scene"`, in the units of their positions."""
 
     corners_per_element = 1
 
@@ -320,15 +325,29 @@ class Points(Marks):
         size: float = 3.0,
         material: Material | Sequence[Part] | None = None,
         *,
+        size_unit: Literal["pixels", "scene"] = "pixels",
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
         color_space: ColorSpace = "srgb",
         name: str = "",
     ) -> None:
         super().__init__(positions, color_space, name)
-        self._size = positive(size, "size")
+        self._size, self.size_unit = positive(size, "size"), size_unit
         self._attributes = self._checked_attributes(normals=normals, colors=colors, uv0=uvs)
         self._parts = self._checked_parts(material)
+
+    @property
+    def size_unit(self) -> str:
+        return self._size_unit
+
+    @size_unit.setter
+    def size_unit(self, unit: str) -> None:
+        self._size_unit = one_of(unit, "size_unit", ("pixels", "scene"))
+        self._mark_edited()
+
+    @property
+    def margin(self) -> float:
+        return self._size / 2 if self._size_unit == "scene" else 0.0
 
 
 class Lines(Marks):

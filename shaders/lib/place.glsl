@@ -11,6 +11,7 @@
 #endif
 
 uniform float mark_size;  // A point's diameter or a line's width, in pixels.
+uniform float scene_size;  // A point's diameter in its own space. Then `mark_size` is the most that the device draws.
 uniform float viewport_margin;
 uniform vec2 depth_bias;  // Taken from clip z: x, and y times w.
 
@@ -43,7 +44,7 @@ vec4 widen_line(inout vec3 position, vec3 other, float side) {
 }
 #endif
 
-void set_position(vec3 position, vec4 clip) {
+void set_position(vec3 position, vec4 clip, mat3 axes) {
 #ifdef WIREFRAME
     clip = lifted(clip, position);
 #endif
@@ -67,7 +68,12 @@ void set_position(vec3 position, vec4 clip) {
     v_dot_centre = (clip.xy / clip.w * 0.5 + 0.5) * viewport.xy;
     // OpenGL drops a point whose centre is outside the viewport, so points are drawn in a wider one.
     clip.xy *= viewport.xy / (viewport.xy + 2.0 * viewport_margin);
-    gl_PointSize = mark_size + (SAMPLES > 1 && mark_size > 2.0 ? 2.0 : 0.0);  // Room for a soft rim.
+#ifdef SIZED_IN_SCENE
+    float scale = max3(vec3(length(axes[0]), length(axes[1]), length(axes[2])));
+    v_dot_size = clamp(scene_size * scale / pixel_height(clip.w), 1.0, mark_size);
+#endif
+    v_point = gl_VertexID;
+    gl_PointSize = DOT_SIZE + (SAMPLES > 1 && DOT_SIZE > 2.0 ? 2.0 : 0.0);  // Room for a soft rim.
 #elif defined(SQUARE_POINTS)
     gl_PointSize = mark_size;
 #endif
@@ -80,7 +86,7 @@ void set_position(vec3 position, vec4 clip) {
 
 // `axes` take the vertex's directions to the world's. Its position is given apart, in relative and in clip space.
 void place_at(Vertex vertex, mat3 axes, vec3 position, vec4 clip) {
-    set_position(position, clip);
+    set_position(position, clip, axes);
     vec3 normal = safe_normalize(normal_matrix(axes) * vertex.normal);
 #ifdef NORMALS
     v_normal = normal;

@@ -40,6 +40,13 @@ INSIDE VARYING float v_stretch;  // Scene units for each of the mesh's own, alon
 #endif
 #ifdef POINTS
 flat VARYING vec2 v_dot_centre;  // In pixels. llvmpipe shifts gl_PointCoord when it multisamples.
+flat VARYING int v_point;
+#ifdef SIZED_IN_SCENE
+flat VARYING float v_dot_size;
+#define DOT_SIZE v_dot_size
+#else
+#define DOT_SIZE mark_size
+#endif
 #endif
 #if defined(WRITE_DEPTH) && SAMPLES > 1
 // The depth at each sample, and 1 to divide it by as above. Past a silhouette, a back face is nearer at the pixel's centre.

@@ -46,7 +46,7 @@ vec4 classic_frag_coord() {
 
 vec2 classic_point_coord() {
 #ifdef POINTS
-    return (gl_FragCoord.xy - v_dot_centre) / mark_size + 0.5;
+    return (gl_FragCoord.xy - v_dot_centre) / DOT_SIZE + 0.5;
 #else
     return vec2(gl_PointCoord.x, 1.0 - gl_PointCoord.y);
 #endif

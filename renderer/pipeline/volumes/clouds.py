@@ -83,13 +83,8 @@ class Clouds:
         return self.bench.cover(self.bench.target("cloud spans", self.stage.size, _SPANS), program)
 
     def _depth_defines(self, front: DepthBuffer | None, back: DepthBuffer | None) -> dict[str, object]:
-        flags = {
-            "HAS_FRONT": front is not None,
-            "HAS_BACK": back is not None,
-            "PERSPECTIVE": self.sight.view.is_perspective,
-            "WRITE_DEPTH": self.bench.writes_depth(self.sight),
-        }
-        return {name: 1 for name, is_set in flags.items() if is_set}
+        given = {name: 1 for name, depth in (("HAS_FRONT", front), ("HAS_BACK", back)) if depth is not None}
+        return self.bench.depth_defines(self.sight) | given
 
     def _picture(self, which: str, colors: tuple[str, ...], defines: dict[str, object]) -> Target:
         bench, settings, size = self.bench, self.sight.shot.settings, self.stage.size

@@ -32,11 +32,11 @@ def draw_hits(bench: Workbench, sight: Sight, outputs: tuple[str, ...], samples:
     for each in sight.shot.scene.volumes.in_view(sight.view, are_solid=True):
         flags = {
             "LINEAR_TARGET": is_linear,
-            "WRITE_DEPTH": bench.writes_depth(sight),
             "CHANNEL": settings.channel,
             f"CHANNEL_{settings.channel}".upper(): settings.channel,
         }
         defines = output_defines(outputs, samples, settings.tone_mapping) | {name: 1 for name in flags if flags[name]}
+        defines |= bench.depth_defines(sight)
         program = volume_program(bench, sight, [each], "fullscreen.vert", "volume/hit.frag", defines)
         assert each.look.level is not None
         level = each.look.table.places(each.look.level)
