@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> None:
     writer = video.writer_for(options)
     path = checked_path(options.output) if writer is None else writer.path
     view = None if options.view is None else rd.load_view(options.view)
-    settings = Settings.from_keywords((view.settings if view else {}) | scene_flags.given_settings(options))
+    settings = Settings.from_keywords(scene_flags.given_settings(options, view.settings if view else None))
     cameras.check_combination(options)
 
     scene = _scene(options, view)

@@ -4,6 +4,7 @@ import sys
 from typing import TextIO
 
 from renderer.formats.names import printable
+from renderer.viewer.messages import in_lines
 
 
 def say(line: object, stream: TextIO | None = None, flush: bool = False) -> None:
@@ -14,4 +15,9 @@ def say(line: object, stream: TextIO | None = None, flush: bool = False) -> None
 
 
 def report(kind: str, message: object) -> None:
-    say(f"renderer: {kind}: {message}", sys.stderr)
+    report_lines(kind, in_lines(message))
+
+
+def report_lines(kind: str, text: str) -> None:
+    for line in f"renderer: {kind}: {text}".split("\n"):
+        say(line, sys.stderr)

@@ -5,7 +5,7 @@ import warnings
 
 import renderer as rd
 from renderer.cli import cameras, scene_flags
-from renderer.cli.terminal import report, say
+from renderer.cli.terminal import report_lines, say
 from renderer.viewer import DEFAULT_WINDOW
 
 
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> None:
     session.asset_root, session.shows_panel = options.asset_root, not options.no_panel
     session.shows_grid, session.shows_axes = options.grid, options.axes
     scene_flags.set_surroundings(options, session.scene)
-    session.messages.echo = lambda kind, text: say(text, flush=True) if kind == "note" else report(kind, text)
+    session.messages.echo = lambda kind, text: say(text, flush=True) if kind == "note" else report_lines(kind, text)
     # `main` puts the old handler back.
     warnings.showwarning = lambda message, *_: session.messages.add("warning", message)
 

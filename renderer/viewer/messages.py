@@ -5,9 +5,18 @@ from collections import deque
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from renderer.errors import ShaderError
+from renderer.formats.names import printable
+
 Kind = Literal["note", "warning", "error"]
 _SECONDS: dict[Kind, float] = {"note": 2.5, "warning": 8.0, "error": float("inf")}
 _MOST_SHOWN = 4
+
+
+def in_lines(message: object) -> str:
+    """Safe to show. Only a shader's error, which quotes its source, keeps its line breaks."""
+    lines = str(message).expandtabs(4).split("\n") if isinstance(message, ShaderError) else [message]
+    return "\n".join(map(printable, lines))
 
 
 class Message(NamedTuple):
@@ -32,11 +41,11 @@ class Messages:
 
     def note(self, text: str) -> None:
         """Say what a key did. It takes the place of the last note."""
-        self._note = Message("note", text, time.monotonic() + _SECONDS["note"])
+        self._note = Message("note", printable(text), time.monotonic() + _SECONDS["note"])
 
     def add(self, kind: Kind, text: object) -> None:
-        self._messages.append(Message(kind, str(text), time.monotonic() + _SECONDS[kind]))
-        self.echo(kind, str(text))
+        self._messages.append(Message(kind, in_lines(text), time.monotonic() + _SECONDS[kind]))
+        self.echo(kind, in_lines(text))
 
     def dismiss_errors(self) -> bool:
         """Returns whether there were any."""

@@ -18,7 +18,7 @@ from renderer.viewer.rays import Pixel, cropped, point_at
 _SIDE = 9
 """A click this near counts, so that a thin line or a point can be hit."""
 _OUTPUTS = {"instance": np.int32, "triangle": np.int32, "depth": np.float32}
-_SHAPING_SETTINGS = ("clip_planes", "time", "animation")
+_SHAPING_SETTINGS = ("clip_planes", "caps", "time", "animation", "state", "shader", "visibility")
 
 
 class Pick(NamedTuple):

@@ -10,19 +10,19 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from renderer.errors import InputError, SaveError
+from renderer.errors import InputError
 from renderer.formats.environments import load_environment
 from renderer.formats.loading import reading
 from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, number, positive
 from renderer.maths.transforms import axis_vector
-from renderer.pipeline.settings import Settings, names_a_file
 from renderer.scene.camera import Camera, FixedLens, Orthographic, Perspective
 from renderer.scene.environment import Environment
 from renderer.scene.graph import Scene
 from renderer.viewer import view_schema as schema
+from renderer.viewer.view_settings import read_settings, written, written_settings
 
-FORMAT, VERSION = "gl-renderer view", 1
+FORMAT, VERSION = "gl-renderer view", 2
 DEMO = "demo"
 """Stands for the demo scene in place of a model's path. No model has this name, as it has no extension."""
 Visibility = dict[tuple[int, str], bool]
@@ -64,24 +64,18 @@ def apply_visibility(scene: Scene, visibility: Visibility) -> None:
 
 def encode_view(view: SavedView, folder: Path) -> bytes:
     """Paths are written relative to `folder`, so that a view can travel with its model."""
-
-    def plain(value: Any) -> Any:
-        return _relative(value, folder) if isinstance(value, Path) else value
-
-    if any(isinstance(value, np.ndarray) for value in view.settings.values()):
-        raise SaveError("a view cannot hold a background that is an array: give the image as a path")
     camera, environment = view.camera, view.environment
     pivot = None if view.pivot is None else view.pivot.tolist()
     document = schema.View(
         format=FORMAT,
         version=VERSION,
-        model=plain(view.model),
+        model=written(view.model, folder),
         camera=schema.Camera(camera.view_from_world.tolist(), _written_lens(camera), camera.near, camera.far, pivot),
         up=view.up.tolist(),
-        environment=environment and schema.Environment(*map(plain, environment)),
+        environment=environment and schema.Environment(*written(environment, folder)),
         variant=view.variant,
         visibility=[schema.NodeVisibility(*key, is_visible) for key, is_visible in view.visibility.items()],
-        settings={name: plain(value) for name, value in view.settings.items() if value is not None and value != ()},
+        settings=written_settings(view.settings, folder),
     )
     # Unlike msgspec, `json` can write a file name that is not valid Unicode.
     text = json.dumps(msgspec.to_builtins(document), indent=2)
@@ -105,14 +99,14 @@ def read_view(path: str | os.PathLike[str]) -> SavedView:
             document = msgspec.convert(parsed, schema.View)
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise FormatError(f"this view is malformed: {error}") from None
-        return _checked(document, file.absolute().parent)
+        try:
+            return _checked(document, file.absolute().parent)
+        except msgspec.ValidationError as error:
+            raise FormatError(f"this view has a malformed shader: {error}") from None
 
 
 def _checked(document: schema.View, folder: Path) -> SavedView:
-    settings = dict(document.settings)
-    if names_a_file(settings.get("background")):
-        settings["background"] = folder / settings["background"]
-    Settings.from_keywords(settings)
+    settings = read_settings(document.settings, folder)
     environment = None
     if given := document.environment:
         checked = Environment(None, given.intensity, given.rotation)
@@ -140,23 +134,14 @@ def _written_lens(camera: Camera) -> Any:
 
 
 def _read_camera(camera: schema.Camera) -> Camera:
-    pose, written = np.array(camera.view_from_world), camera.lens
+    pose, given = np.array(camera.view_from_world), camera.lens
     lens: Perspective | Orthographic | FixedLens
-    if isinstance(written, schema.MatrixLens):
-        lens = Camera.from_matrices(pose, written.clip_from_view).lens
-    elif isinstance(written, schema.OrthographicLens):
-        lens = Orthographic(positive(written.height, "height"))
-    elif 0 < written.yfov < 180:
-        lens = Perspective(written.yfov, number(written.min_aspect, "min_aspect", 0))
+    if isinstance(given, schema.MatrixLens):
+        lens = Camera.from_matrices(pose, given.clip_from_view).lens
+    elif isinstance(given, schema.OrthographicLens):
+        lens = Orthographic(positive(given.height, "height"))
+    elif 0 < given.yfov < 180:
+        lens = Perspective(given.yfov, number(given.min_aspect, "min_aspect", 0))
     else:
-        raise InputError(f"yfov must be between 0 and 180, not {written.yfov}")
+        raise InputError(f"yfov must be between 0 and 180, not {given.yfov}")
     return Camera(pose, lens, camera.near, camera.far)
-
-
-def _relative(path: Path, folder: Path) -> str:
-    # With links resolved, as ".." leads out of the folder that a link points to.
-    real = Path(os.path.realpath(path.parent)) / path.name
-    try:
-        return Path(os.path.relpath(real, os.path.realpath(folder))).as_posix()
-    except ValueError:  # On Windows they may be on different drives.
-        return str(real)

@@ -1,4 +1,4 @@
-"""The JSON of a view file, version 1."""
+"""The JSON of a view file, version 2. Version 1 is the same, without shaders and volumes."""
 
 from typing import Any
 
@@ -51,6 +51,16 @@ class NodeVisibility(_Strict):
     id: int
     name: str
     visible: bool
+
+
+class Shader(_Strict, omit_defaults=True):
+    files: dict[str, str] = {}
+    """By stage."""
+    texts: dict[str, str] = {}
+    uniforms: dict[str, Any] = {}
+    pictures: dict[str, str] = {}
+    """The samplers' files."""
+    reach: float | None = None
 
 
 class View(_Strict, kw_only=True):

@@ -106,7 +106,7 @@ def test_a_background_that_is_an_array_is_refused_and_leaves_no_file(folder):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 2, "novelty": 0', "version 2, and the newest known is 1"),
+        ('"version": 1', '"version": 3, "novelty": 0', "version 3, and the newest known is 2"),
         ('"version": 1', '"version": true', "version"),
         ('"version": 1,', "", "version"),
         ("gl-renderer view", "other", "not a view file"),

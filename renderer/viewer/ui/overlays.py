@@ -6,13 +6,12 @@ import time
 from slimgui import imgui
 
 from renderer.viewer import commands
-from renderer.viewer.ui import theme
+from renderer.viewer.ui import legends, theme
 from renderer.viewer.ui.selection import element_name
 from renderer.viewer.ui.tree import name_of
-from renderer.viewer.ui.widgets import Form, numbers
+from renderer.viewer.ui.widgets import MARGIN_POINTS, Form, numbers
 
 _COLORS = {"note": theme.TEXT, "warning": theme.HIGHLIGHT, "error": theme.ERROR}
-_MARGIN_POINTS = 10
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _HELP_COLUMNS = (("Mouse", "Camera", "Window"), ("Files", "Look", "Tools"))
 _QUIET_SECONDS = 0.15
@@ -22,8 +21,9 @@ _QUIET_SECONDS = 0.15
 def draw(form: Form) -> None:
     session = form.session
     _progress(form)
+    legends.draw(form)
     if lines := _status_lines(form):
-        margin = _MARGIN_POINTS * form.scale
+        margin = MARGIN_POINTS * form.scale
         with form.card("status", (margin, margin), (0, 0)):
             for text, color in lines:
                 form.paragraph(text, color, max(session.size[0] - 130 * form.scale, session.size[0] / 2))
@@ -35,7 +35,7 @@ def draw(form: Form) -> None:
 
 def _status_lines(form: Form) -> list[tuple[str, theme.Color]]:
     session, radius = form.session, form.session.navigator.radius
-    lines = [(message.text, _COLORS[message.kind]) for message in session.messages.shown]
+    lines = [(line, _COLORS[message.kind]) for message in session.messages.shown for line in message.text.split("\n")]
     if channel := session.settings["channel"]:
         lines.append((f"Showing {channel.replace('_', ' ')}", theme.DIM))
     if form.app.picture.stage == "best":
@@ -73,8 +73,8 @@ def _progress(form: Form) -> None:
 
 def _timeline(form: Form) -> None:
     timeline, scale, (width, height) = form.session.timeline, form.scale, form.session.size
-    room = min(width - 6 * _MARGIN_POINTS * scale, 720 * scale) - (56 + 70 + 12) * scale
-    with form.card("timeline", (width / 2, height - _MARGIN_POINTS * scale), (0.5, 1), takes_mouse=True):
+    room = min(width - 6 * MARGIN_POINTS * scale, 720 * scale) - (56 + 70 + 12) * scale
+    with form.card("timeline", (width / 2, height - MARGIN_POINTS * scale), (0.5, 1), takes_mouse=True):
         if imgui.button("Pause###play" if timeline.is_playing else "Play###play", (56 * scale, 0)):
             form.do(timeline.toggle)
         imgui.same_line()

@@ -10,7 +10,6 @@ from renderer.scene.material import Material
 from renderer.scene.texture import Texture
 from renderer.viewer import commands
 from renderer.viewer.picking import Pick
-from renderer.viewer.ui import theme
 from renderer.viewer.ui.tree import name_of
 from renderer.viewer.ui.widgets import Form, numbers
 
@@ -87,10 +86,7 @@ def _fields(form: Form, record: Any, every: bool = False) -> None:
         form.fact(name, _in_words(value, is_colour), share=0.58)
         if is_colour:
             imgui.same_line()
-            side = imgui.get_text_line_height()
-            left, top = imgui.get_cursor_screen_pos()
-            imgui.get_window_draw_list().add_rect_filled((left, top), (left + side, top + side), theme.packed(value), 2)
-            imgui.dummy((side, side))
+            form.swatch(value)
 
 
 def _in_words(value: Any, is_colour: bool) -> str:

@@ -1,6 +1,5 @@
 """The Render tab: a widget for each declared setting, and the environment."""
 
-from collections.abc import Callable
 from typing import Any
 
 from slimgui import imgui
@@ -8,11 +7,12 @@ from slimgui import imgui
 from renderer.pipeline.settings import DECLARED, Settings
 from renderer.scene.environment import Environment
 from renderer.viewer.session import BACKGROUND
-from renderer.viewer.ui.widgets import Form
+from renderer.viewer.ui import records
+from renderer.viewer.ui.widgets import Change, Form, title_of
 
-Change = Callable[[Any], object]
 _SHOWN_ELSEWHERE = ("clip_planes", "time", "animation")
-_ON_ENTER = imgui.InputTextFlags.ENTER_RETURNS_TRUE | imgui.InputTextFlags.AUTO_SELECT_ALL
+_CAPS_COLOUR = (0.5, 0.5, 0.5, 1.0)
+"""Where the picker starts, while each solid is capped in its own."""
 _SAMPLES = (1, 2, 4, 8, 16)
 _LIGHT_RANGE = (1 / 64, 64.0)
 _BACKGROUNDS = {"colour": BACKGROUND, "transparent": "transparent", "environment": "environment"}
@@ -61,32 +61,34 @@ def _widget(form: Form, name: str, value: Any) -> None:
     def change(value: Any) -> None:
         form.session.change(**{name: value})
 
-    label, default = name.replace("_", " ").capitalize(), getattr(Settings, name)
+    label, default = title_of(name), getattr(Settings, name)
     tip, choices = DECLARED[name]["summary"], DECLARED[name]["choices"]
     if name == "quality":
         form.switch("Best at rest", value == "best", lambda is_on: change("best" if is_on else "fast"), tip)
     elif name == "background":
         _background(form, value, change, tip)
-    elif name == "wireframe":
-        form.switch(label, value is not None, change, tip)
-        if value is not None:
+    elif name in ("wireframe", "caps"):
+        form.switch(label, bool(value), change, tip)
+        if value:
             imgui.same_line()
-            _colour(form, name, value, change)
+            form.colour(name, _CAPS_COLOUR if value is True else value, change)
+    elif name == "fog":
+        records.fog(form, value, change, tip)
+    elif name == "state":
+        records.state(form, value, change, tip)
+    elif name in ("shader", "post"):
+        form.entry(label, "", "a file's path", lambda path: change(path or None), tip)
     elif choices or name == "samples":
         options = sorted({*_SAMPLES, value}) if name == "samples" else [None] * (default is None) + list(choices)
-        words = ["default" if option is None else str(option).replace("_", " ") for option in options]
-        form.choice(label, words, options.index(value), lambda place: change(options[place]), tip)
+        form.one_of(label, options, value, change, tip)
     elif isinstance(default, bool):
         form.switch(label, value, change, tip)
     elif isinstance(default, float):
         is_factor = default == 1
         form.slider(label, value, _LIGHT_RANGE if is_factor else (0, 1), change, tip, is_logarithmic=is_factor)
     else:
-        form.label(label, tip)
         text = "" if value is None else f"{value:.9g}"
-        is_entered, text = imgui.input_text_with_hint(f"##{label}", "default", text, _ON_ENTER)
-        if is_entered:
-            form.do(change, _typed_number(text))
+        form.entry(label, text, "default", lambda typed: change(_typed_number(typed)), tip)
 
 
 def _typed_number(text: str) -> float | str | None:
@@ -107,12 +109,4 @@ def _background(form: Form, value: Any, change: Change, tip: str) -> None:
         form.choice("Background", ["image", *kinds], 0, lambda at: at and change(_BACKGROUNDS[kinds[at - 1]]), tip)
     if is_colour:
         form.label("Background colour")
-        _colour(form, "background", value, change)
-
-
-def _colour(form: Form, name: str, value: tuple[float, ...], change: Change) -> None:
-    has_changed, edited = imgui.color_edit3(
-        f"##{name} colour", (value[0], value[1], value[2]), imgui.ColorEditFlags.NO_INPUTS
-    )
-    if has_changed:
-        form.do(change, (*edited, value[3]))
+        form.colour("background", value, change)

@@ -80,4 +80,5 @@ def _section(form: Form, section: Section) -> None:
         ),
         form="%.1f%%",
     )
+    form.switch("Cap the cut", bool(session.settings["caps"]), lambda is_on: session.change(caps=is_on))
     form.fact("Through", numbers(section.point, navigator.radius), 0.25)

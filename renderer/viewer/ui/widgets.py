@@ -18,9 +18,12 @@ if TYPE_CHECKING:
     from renderer.viewer.app import App
 
 Box = tuple[float, float, float, float]
+Change = Callable[[Any], object]
+MARGIN_POINTS = 10
 FIXED = imgui.WindowFlags.NO_TITLE_BAR | imgui.WindowFlags.NO_RESIZE | imgui.WindowFlags.NO_MOVE
 FIXED |= imgui.WindowFlags.NO_NAV | imgui.WindowFlags.NO_FOCUS_ON_APPEARING
 _LABEL_SHARE = 0.46
+_ON_ENTER = imgui.InputTextFlags.ENTER_RETURNS_TRUE | imgui.InputTextFlags.AUTO_SELECT_ALL
 _LONGEST_TEXT = 400
 
 
@@ -28,6 +31,10 @@ def shown(text: object) -> str:
     whole = str(text)
     half = _LONGEST_TEXT // 2
     return printable(whole if len(whole) <= _LONGEST_TEXT else f"{whole[:half]}...{whole[-half:]}")
+
+
+def title_of(name: str) -> str:
+    return name.replace("_", " ").capitalize()
 
 
 def numbers(values: Iterable[float], scale: float) -> str:
@@ -113,6 +120,38 @@ class Form:
     ) -> None:
         self.label(name, tip)
         self.menu(name, options, chosen, change)
+
+    def one_of(
+        self, name: str, options: Sequence[Any], value: Any, change: Change, tip: str = "", none: str = "default"
+    ) -> None:
+        """A choice among values that can speak for themselves."""
+        words = [none if each is None else {"True": "on", "False": "off"}.get(str(each), str(each)) for each in options]
+        chosen = options.index(value) if value in options else None
+        self.choice(name, [word.replace("_", " ") for word in words], chosen, lambda at: change(options[at]), tip)
+
+    def entry(self, name: str, text: str, hint: str, change: Callable[[str], object], tip: str = "") -> None:
+        """Text that takes effect with Enter."""
+        self.label(name, tip)
+        is_entered, text = imgui.input_text_with_hint(f"##{name}", hint, text, _ON_ENTER)
+        if is_entered:
+            self.do(change, text)
+
+    def colour(self, key: str, value: Any, change: Change) -> None:
+        """A swatch that opens a picker. An alpha stays as it is."""
+        has_changed, edited = imgui.color_edit3(f"##{key} colour", tuple(value[:3]), imgui.ColorEditFlags.NO_INPUTS)
+        if has_changed:
+            self.do(change, (*edited, *value[3:]))
+
+    def swatch(self, color: tuple[float, ...]) -> None:
+        side, (left, top) = imgui.get_text_line_height(), imgui.get_cursor_screen_pos()
+        imgui.get_window_draw_list().add_rect_filled((left, top), (left + side, top + side), theme.packed(color), 2)
+        imgui.dummy((side, side))
+
+    @contextmanager
+    def indented(self) -> Iterator[None]:
+        imgui.indent()
+        yield
+        imgui.unindent()
 
     def menu(self, name: str, options: Sequence[str], chosen: int | None, change: Callable[[int], object]) -> None:
         (left, top), (inset, drop) = imgui.get_cursor_screen_pos(), imgui.get_style().frame_padding
