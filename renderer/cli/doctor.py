@@ -4,7 +4,6 @@ import argparse
 import os
 import platform
 import time
-from importlib.metadata import version
 
 import numpy as np
 
@@ -20,6 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from importlib.metadata import version  # It would add 15 ms to the start of every command.
+
     say(f"gl-renderer {rd.__version__}, Python {platform.python_version()} on {platform.system()} {platform.machine()}")
     say(", ".join(f"{package} {version(package)}" for package in ("moderngl", "numpy", "pillow")))
     for name in _VARIABLES:
