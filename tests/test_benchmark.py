@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import renderer as rd
-from tools.benchmark import motion, report, silhouettes
+from tools.benchmark import fields, motion, report, silhouettes
 from tools.benchmark.engines.with_ours import Ours
 from tools.benchmark.jobs import JOBS, Job
 from tools.benchmark.results import Failure, Measurement, Result, median_of_rounds
@@ -40,7 +40,7 @@ def assert_closed_and_wound_outwards(surface: Surface) -> None:
 
 
 def test_every_scene_belongs_to_a_job() -> None:
-    assert {job.file_name for job in JOBS.values()} == set(MAKERS)
+    assert {job.file_name for job in JOBS.values()} == {*MAKERS, *fields.FIELDS}
 
 
 @pytest.mark.parametrize(

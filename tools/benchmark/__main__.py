@@ -11,10 +11,11 @@ from pathlib import Path
 
 from tools.benchmark import report, runner
 from tools.benchmark.engines import ENTRANTS
+from tools.benchmark.fields import FIELDS, write_field
 from tools.benchmark.jobs import JOBS
 from tools.benchmark.results import Measurement, Results
 from tools.benchmark.scene_files import write_model
-from tools.benchmark.scenes import make_model
+from tools.benchmark.scenes import generator_for, make_model
 
 
 def main() -> None:
@@ -26,7 +27,10 @@ def main() -> None:
         for folder in filter(None, (scenes, options.pictures, options.json and options.json.parent)):
             folder.mkdir(parents=True, exist_ok=True)
         for file_name in {job.file_name for job in jobs}:
-            write_model(make_model(file_name, options.seed), scenes / file_name)
+            if file_name in FIELDS:
+                write_field(FIELDS[file_name](generator_for(file_name, options.seed)), scenes / file_name)
+            else:
+                write_model(make_model(file_name, options.seed), scenes / file_name)
         runner.prepare(entrants, options.timeout)
         plan = runner.Plan(
             entrants, scenes, options.rounds, options.frames, options.timeout, options.warm_shaders, options.pictures

@@ -14,6 +14,8 @@ class Job(NamedTuple):
     depth: bool = False
     moves: Literal["vertices", "nodes", "time", "light"] | None = None
     """Besides the camera. Time plays the file's animation."""
+    shows: Literal["meshes", "points", "composite", "maximum", "first"] = "meshes"
+    """The last three are a volume's modes."""
 
     @property
     def shadows(self) -> bool:
@@ -34,5 +36,10 @@ JOBS = {
         Job("skinned", "skinned.glb", (640, 480), goal=2, distance=2.9, moves="time"),
         # VTK misplaces its shadows in a frame that is not square.
         Job("shadowed", "shadowed.glb", (512, 512), goal=2, distance=3.6, moves="light"),
+        Job("volume", "body.npy", (512, 512), goal=2, distance=2.9, shows="composite"),
+        Job("smoke", "smoke.npy", (512, 512), goal=2, distance=3.4, shows="composite"),
+        Job("maximum", "body.npy", (512, 512), goal=2, distance=2.9, shows="maximum"),
+        Job("first", "body.npy", (512, 512), goal=2, distance=2.9, shows="first"),
+        Job("points", "cloud.ply", (1280, 720), goal=2, distance=2.9, shows="points"),
     )
 }

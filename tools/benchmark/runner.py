@@ -70,7 +70,7 @@ def run_job(job: Job, plan: Plan) -> dict[str, Result]:
             Image.fromarray(color).save(plan.pictures / f"{job.name}-{name}.png")
     # The floor moves nothing, so it cannot match where something moves.
     comparable = {name: color for name, color in colors.items() if not (job.moves and ENTRANTS[name].role == "floor")}
-    overlaps = silhouettes.overlaps(comparable, job.shadows)
+    overlaps = silhouettes.overlaps(comparable, job.shadows, clouds=job.shows == "composite")
     results = {name: median_of_rounds(measured) for name, measured in rounds.items()}
     return {
         name: replace(result, overlap=overlaps.get(name)) if isinstance(result, Measurement) else result

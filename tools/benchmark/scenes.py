@@ -36,7 +36,11 @@ class Model(NamedTuple):
 
 
 def make_model(file_name: str, seed: int) -> Model:
-    return MAKERS[file_name](np.random.default_rng([seed, *file_name.encode()]))
+    return MAKERS[file_name](generator_for(file_name, seed))
+
+
+def generator_for(file_name: str, seed: int) -> np.random.Generator:
+    return np.random.default_rng([seed, *file_name.encode()])
 
 
 def rotations(axes: Array, angles: Array) -> Array:

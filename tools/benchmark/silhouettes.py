@@ -25,10 +25,16 @@ def lit_silhouette(color: Array) -> Array:
     return lit
 
 
-def overlaps(colors: Mapping[str, Array], shadows: bool = False) -> dict[str, float]:
+def opaque_silhouette(color: Array) -> Array:
+    """Engines blend a cloud with the background in different colour spaces, but must agree on its opacity."""
+    return color[..., 3] >= 128
+
+
+def overlaps(colors: Mapping[str, Array], shadows: bool = False, clouds: bool = False) -> dict[str, float]:
     """Each silhouette's intersection over union with the pixels that at least half of the engines covered."""
     if len(colors) < 2:
         return {}
-    masks = {name: (lit_silhouette if shadows else silhouette)(color) for name, color in colors.items()}
+    outline = lit_silhouette if shadows else opaque_silhouette if clouds else silhouette
+    masks = {name: outline(color) for name, color in colors.items()}
     agreed = np.mean(list(masks.values()), axis=0) >= 0.5
     return {name: float((mask & agreed).sum() / max((mask | agreed).sum(), 1)) for name, mask in masks.items()}

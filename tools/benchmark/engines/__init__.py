@@ -7,6 +7,10 @@ from typing import Literal
 from tools.benchmark.jobs import JOBS
 
 
+def _jobs_showing(*kinds: str) -> tuple[str, ...]:
+    return tuple(name for name, job in JOBS.items() if job.shows in kinds)
+
+
 @dataclass(frozen=True)
 class Entrant:
     name: str
@@ -16,7 +20,7 @@ class Entrant:
     distribution: str
     module: str
     adapter: str
-    jobs: Collection[str] = tuple(JOBS)
+    jobs: Collection[str] = _jobs_showing("meshes", "points")
     variables: Mapping[str, str] = field(default_factory=dict)
     """For its process's environment."""
 
@@ -31,10 +35,10 @@ _ZEROED_MEMORY = {"MALLOC_PERTURB_": "255"}
 ENTRANTS = {
     entrant.name: entrant
     for entrant in (
-        Entrant("ours", "gl-renderer", "ours", "gl-renderer", "with_ours", "Ours"),
-        Entrant("floor", "Floor", "floor", "moderngl", "with_moderngl", "Floor"),
-        Entrant("pyvista", "PyVista", "peer", "pyvista", "with_pyvista", "PyVista"),
-        Entrant("pygfx", "pygfx", "peer", "pygfx", "with_pygfx", "Pygfx"),
+        Entrant("ours", "gl-renderer", "ours", "gl-renderer", "with_ours", "Ours", tuple(JOBS)),
+        Entrant("floor", "Floor", "floor", "moderngl", "with_moderngl", "Floor", _jobs_showing("meshes")),
+        Entrant("pyvista", "PyVista", "peer", "pyvista", "with_pyvista", "PyVista", tuple(JOBS)),
+        Entrant("pygfx", "pygfx", "peer", "pygfx", "with_pygfx", "Pygfx", tuple(JOBS)),
         Entrant("pyrender", "pyrender", "peer", "pyrender", "with_pyrender", "Pyrender"),
         Entrant("open3d", "Open3D", "peer", "open3d", "with_open3d", "Open3D", variables=_ZEROED_MEMORY),
         Entrant("f3d", "F3D", "peer", "f3d", "with_f3d", "F3D"),

@@ -5,7 +5,7 @@ from pathlib import Path
 import f3d
 import numpy as np
 
-from tools.benchmark import motion
+from tools.benchmark import fields, motion
 from tools.benchmark.engines.protocol import Engine, Picture
 from tools.benchmark.jobs import Job
 from tools.benchmark.shapes import Array
@@ -15,6 +15,8 @@ class F3D(Engine):
     def __init__(self, job: Job, path: Path) -> None:
         self._engine = engine = f3d.Engine.create(offscreen=True)
         engine.options["render.background.color"] = list(motion.BACKGROUND)
+        if job.shows == "points":
+            engine.options["render.point_size"] = float(fields.POINT_SIZE)
         engine.window.size = job.size
         self.replace_model(path)
 

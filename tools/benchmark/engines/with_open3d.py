@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import open3d as o3d
 
-from tools.benchmark import motion
+from tools.benchmark import fields, motion
 from tools.benchmark.engines.protocol import Engine, Picture
 from tools.benchmark.jobs import Job
 from tools.benchmark.shapes import Array
@@ -22,7 +22,12 @@ class Open3D(Engine):
         self._job = job
         self._renderer = rendering.OffscreenRenderer(*job.size)
         self._scene = scene = self._renderer.scene
-        if path.suffix == ".ply":
+        if job.shows == "points":
+            self._material = rendering.MaterialRecord()
+            self._material.shader, self._material.point_size = "defaultUnlit", fields.POINT_SIZE
+            cloud = o3d.io.read_point_cloud(str(path))
+            scene.add_geometry("cloud", cloud, self._material, add_downsampled_copy_for_fast_rendering=False)
+        elif path.suffix == ".ply":
             self._material = rendering.MaterialRecord()
             self._material.shader = "defaultLit"
             self._mesh = o3d.io.read_triangle_mesh(str(path))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import renderer as rd
-from tools.benchmark import motion
+from tools.benchmark import fields, motion
 from tools.benchmark.engines.protocol import Engine, Picture
 from tools.benchmark.jobs import Job
 from tools.benchmark.shapes import Array
@@ -21,6 +21,16 @@ class Ours(Engine):
         self._light = rd.DirectionalLight(motion.LIGHT_DIRECTION, intensity=3, shadows=job.shadows, softness=0)
         self._scene.add(self._light)
         self._settings: dict[str, Any] = {"size": job.size, "samples": 1, "background": motion.BACKGROUND}
+        if job.shows == "composite":
+            self._settings["background"] = "transparent"
+        for node in self._scene.nodes:
+            if isinstance(node.mesh, rd.Points):
+                node.mesh.size = fields.POINT_SIZE
+            elif isinstance(volume := node.volume, rd.Volume):
+                node.matrix = rd.translation(fields.CORNER) @ rd.scaling(fields.SPACING)
+                volume.mode, volume.step, volume.level = job.shows, fields.STEP, fields.LEVEL
+                points = fields.GREYS if job.shows == "maximum" else fields.TRANSFERS[path.name]
+                volume.transfer = rd.TransferFunction.from_points(points)
         if job.moves == "time":
             self.set_time(0.0)
         self._nodes = [node for node in self._scene.nodes if node.mesh is not None] if job.moves else []

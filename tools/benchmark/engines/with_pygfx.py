@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pygfx as gfx
 
-from tools.benchmark import motion
+from tools.benchmark import fields, motion
 from tools.benchmark.engines.protocol import Engine, Picture
 from tools.benchmark.jobs import Job
 from tools.benchmark.shapes import Array, vertex_normals
@@ -40,9 +40,17 @@ class Pygfx(Engine):
                 self._mixer = gfx.AnimationMixer()
                 self._mixer.clip_action(loaded.animations[0]).play()
             return list(loaded.scene.children)
+        if path.suffix == ".npy":
+            return [_volume(self._job, path)]
         # `gfx.load_mesh` does the same through trimesh, but takes several times as long to tidy it and make normals.
         import trimesh
 
+        if self._job.shows == "points":
+            cloud: Any = trimesh.load(path, process=False)
+            geometry = gfx.Geometry(
+                positions=np.asarray(cloud.vertices, np.float32), colors=cloud.colors / np.float32(255)
+            )
+            return [gfx.Points(geometry, gfx.PointsMaterial(size=fields.POINT_SIZE, color_mode="vertex", aa=False))]
         scan = trimesh.load_mesh(path, process=False)
         positions, faces = np.asarray(scan.vertices, np.float32), np.asarray(scan.faces, np.int32)
         geometry = gfx.Geometry(positions=positions, indices=faces, normals=vertex_normals(positions, faces))
@@ -104,6 +112,19 @@ class TunedPygfx(Pygfx):
             instances.data["matrix"] = matrices[start : start + instances.nitems].swapaxes(1, 2)
             instances.update_full()
             start += instances.nitems
+
+
+def _volume(job: Job, path: Path) -> Any:
+    if job.shows == "composite":
+        raise NotImplementedError("it has no composite mode")
+    look = {"clim": (0, 255), "interpolation": "linear"}
+    is_first = job.shows == "first"
+    material = (
+        gfx.VolumeIsoMaterial(threshold=fields.LEVEL / 255, **look) if is_first else gfx.VolumeMipMaterial(**look)
+    )
+    volume = gfx.Volume(gfx.Geometry(grid=gfx.Texture(np.load(path).T.copy(), dim=3)), material)
+    volume.local.scale, volume.local.position = fields.SPACING, fields.CORNER
+    return volume
 
 
 def _instanced(copies: list[Any]) -> Any:

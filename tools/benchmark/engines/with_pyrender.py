@@ -7,7 +7,7 @@ import numpy as np
 import pyrender
 import trimesh
 
-from tools.benchmark import motion
+from tools.benchmark import fields, motion
 from tools.benchmark.engines.protocol import Engine, Picture
 from tools.benchmark.jobs import Job
 from tools.benchmark.shapes import Array, vertex_normals
@@ -20,13 +20,19 @@ class Pyrender(Engine):
     def __init__(self, job: Job, path: Path) -> None:
         self._job = job
         loaded = trimesh.load_scene(path, process=False)
-        self._scene = scene = pyrender.Scene.from_trimesh_scene(loaded, bg_color=(*motion.BACKGROUND, 1.0))
+        if job.shows == "points":
+            [cloud] = loaded.geometry.values()
+            scene = pyrender.Scene(bg_color=(*motion.BACKGROUND, 1.0))
+            scene.add(pyrender.Mesh.from_points(cloud.vertices, cloud.colors))
+        else:
+            scene = pyrender.Scene.from_trimesh_scene(loaded, bg_color=(*motion.BACKGROUND, 1.0))
+        self._scene = scene
         self._nodes = list(scene.mesh_nodes)
         self._light = scene.add(pyrender.DirectionalLight(intensity=3))
         self.move_light(np.array(motion.LIGHT_DIRECTION))
         self._flags = pyrender.RenderFlags.RGBA | (pyrender.RenderFlags.SHADOWS_DIRECTIONAL if job.shadows else 0)
         self._camera = scene.add(pyrender.PerspectiveCamera(math.radians(motion.YFOV), motion.NEAR, motion.FAR))
-        self._renderer = pyrender.OffscreenRenderer(*job.size)
+        self._renderer = pyrender.OffscreenRenderer(*job.size, point_size=fields.POINT_SIZE)
 
     def draw(self, eye: Array) -> Picture:
         self._scene.set_pose(self._camera, motion.world_from_view(eye))

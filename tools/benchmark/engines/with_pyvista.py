@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 import pyvista as pv
 from vtkmodules import vtkRenderingOpenGL2 as vtk_gl
+from vtkmodules.vtkCommonDataModel import vtkPiecewiseFunction
 from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals  # type: ignore[import-not-found, unused-ignore]
+from vtkmodules.vtkRenderingCore import vtkColorTransferFunction, vtkVolume
+from vtkmodules.vtkRenderingVolumeOpenGL2 import vtkOpenGLGPUVolumeRayCastMapper
 
-from tools.benchmark import motion
+from tools.benchmark import fields, motion
 from tools.benchmark.engines.protocol import Engine, Picture
 from tools.benchmark.jobs import Job
 from tools.benchmark.shapes import Array
@@ -38,7 +41,12 @@ class PyVista(Engine):
         self._window.SwapBuffersOff()
 
     def _load(self, path: Path) -> None:
-        if path.suffix == ".ply":
+        if path.suffix == ".npy":
+            self._plotter.renderer.AddVolume(_volume(self._job, path))
+        elif self._job.shows == "points":
+            look = {"style": "points", "point_size": fields.POINT_SIZE, "lighting": False}
+            self._plotter.add_mesh(pv.read(path), scalars="RGB", rgb=True, render=False, **look)
+        elif path.suffix == ".ply":
             self._plotter.add_mesh(pv.read(path), color="white", render=False)
         elif self._job.moves == "time":
             # The importer leaves skins in their bind pose, and only the reader bends them.
@@ -121,6 +129,34 @@ class TunedPyVista(PyVista):
             self._plotter.renderer.RemoveAllViewProps()
             self._plotter.add_mesh(merged, scalars="color", rgb=True, render=False)
         self._actors()[0].GetProperty().BackfaceCullingOn()
+
+
+def _volume(job: Job, path: Path) -> Any:
+    """VTK's GPU ray caster, held to the job's sample distance, which it would otherwise lengthen to keep up."""
+    array = np.load(path)
+    grid = pv.ImageData(dimensions=array.shape, spacing=(fields.SPACING,) * 3, origin=fields.CORNER)
+    grid["values"] = array.ravel(order="F")
+    volume, colors, opacities = vtkVolume(), vtkColorTransferFunction(), vtkPiecewiseFunction()
+    for value, color, opacity in fields.GREYS if job.shows == "maximum" else fields.TRANSFERS[path.name]:
+        colors.AddRGBPoint(value, *color)
+        opacities.AddPoint(value, opacity if job.shows == "composite" else 1)
+    look = volume.GetProperty()
+    look.SetColor(colors)
+    look.SetScalarOpacity(opacities)
+    look.SetScalarOpacityUnitDistance(fields.SPACING)
+    look.SetInterpolationTypeToLinear()
+    look.SetShade(job.shows != "maximum")
+    mapper = vtkOpenGLGPUVolumeRayCastMapper()
+    mapper.SetInputData(grid)
+    mapper.AutoAdjustSampleDistancesOff()
+    mapper.SetSampleDistance(fields.STEP * fields.SPACING)
+    if job.shows == "maximum":
+        mapper.SetBlendModeToMaximumIntensity()
+    elif job.shows == "first":
+        mapper.SetBlendModeToIsoSurface()
+        look.GetIsoSurfaceValues().SetValue(0, fields.LEVEL)
+    volume.SetMapper(mapper)
+    return volume
 
 
 def _shadow_passes() -> Any:
