@@ -10,6 +10,16 @@ from renderer.pipeline.settings import DECLARED
 from tests.processes import run_python
 
 WEDGE = "o wedge\nv 0 0 0\nv 2 0 0\nv 0 1 0\nv 0 0 3\nf 1 2 3\nf 1 3 4\nf 1 4 2\nf 2 4 3\n"
+PAINT = """uniform float gain;
+uniform bool is_on;
+uniform mat2 turn;
+uniform vec3 tint, inks[2];
+uniform sampler2D map;
+void change_surface(inout Surface surface) {
+\tif (is_on) surface.base_color = gain * tint * inks[1] * texture(map, turn * vec2(0.25, 0.0)).rgb;
+}
+"""
+DIM = "uniform float gain;\nout vec4 color;\nvoid main() { color = gain * texture(frame_color, v_uv); }\n"
 SIZE = (61, 43)
 
 
@@ -17,6 +27,8 @@ SIZE = (61, 43)
 def _in_a_folder_with_models(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "wedge.obj").write_text(WEDGE)
+    (tmp_path / "paint.glsl").write_text(PAINT)
+    (tmp_path / "dim.frag").write_text(DIM)
     (tmp_path / "cut.ply").write_text("ply\nformat ascii 1.0\nelement vertex 3\n")
     (tmp_path / "corner.bin").write_bytes(np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], np.float32).tobytes())
     shot = {
@@ -66,6 +78,14 @@ def test_with_no_file_the_demo_is_drawn():
     [
         ("--samples 1 --background navy", None, {"samples": 1, "background": "navy"}),
         ("--tone-mapping aces --exposure 2", None, {"tone_mapping": "aces", "exposure": 2}),
+        ("--fog color=rgb(255,0,0),end=20", None, {"fog": rd.Fog("red", end=20)}),
+        ("--fog density=0.1,squared=true", None, {"fog": rd.Fog(density=0.1, squared=True)}),
+        ("--state cull=front,polygon=wireframe", None, {"state": rd.DrawState(cull="front", polygon="wireframe")}),
+        (
+            "--state scissor=9,0,25,43,stencil.test=less_equal,clip-planes=1,0,0,-0.5 --caps teal",
+            None,
+            {"state": rd.DrawState(scissor=(9, 0, 25, 43), clip_planes=[(1, 0, 0, -0.5)]), "caps": "teal"},
+        ),
         ("--shading unlit --quality fast", None, {"shading": "unlit"}),
         ("--azimuth -70 --elevation 5", lambda scene: rd.Camera.frame(scene, SIZE, azimuth=-70, elevation=5), {}),
         ("--orthographic", lambda scene: rd.Camera.frame(scene, SIZE, orthographic=True), {}),
@@ -77,6 +97,26 @@ def test_flags_give_what_python_gives(flags, camera, settings):
     scene = rd.load("wedge.obj")
     assert run(f"render wedge.obj -o out.png --size 61x43 {flags}") == 0
     assert np.array_equal(pixels_of("out.png"), rd.render(scene, camera and camera(scene), size=SIZE, **settings).color)
+
+
+def test_uniforms_go_to_each_shader_that_declares_them():
+    image = Image.fromarray(np.random.default_rng(1).integers(0, 256, (4, 4, 3), np.uint8))
+    image.save("map.png")
+    given = "gain=0.8", "is_on=true", "turn=1,2,3,4", "tint=orange", "inks=0,0,0,1,0.5,1", "map=map.png"
+    flags = " --uniform ".join(["--shader paint.glsl --post dim.frag --post dim.frag", *given])
+    assert run(f"render wedge.obj -o out.png --size 61x43 {flags}") == 0
+    values = {"is_on": True, "turn": [(1, 2), (3, 4)], "tint": "orange", "inks": [(0, 0, 0), (1, 0.5, 1)], "map": image}
+    shader, dim = rd.Shader(PAINT, uniforms=values | {"gain": 0.8}), rd.Shader(fragment=DIM, uniforms={"gain": 0.8})
+    expected = rd.render(rd.load("wedge.obj"), size=SIZE, shader=shader, post=[dim, dim]).color
+    assert np.array_equal(pixels_of("out.png"), expected)
+
+
+def test_a_shaders_error_quotes_its_line_and_cannot_drive_the_terminal(tmp_path, capsys):
+    (tmp_path / "dim.frag").write_text(DIM.replace("gain *", "gian /* \x1b[31m */ *"))
+    assert run("render wedge.obj -o out.png --size 8 --post dim.frag") == 1
+    lines = capsys.readouterr().err.splitlines()
+    (place,) = [place for place, line in enumerate(lines) if line.startswith("dim.frag:3: ") and "gian" in line]
+    assert lines[place + 1].startswith(r"     3 | void main() { color = gian /* \x1b[31m */")
 
 
 def test_a_variant_and_a_moment_are_drawn_and_framed_as_in_python():
@@ -145,6 +185,17 @@ def test_a_background_image_gives_the_size_and_comes_back():
         ("render wedge.obj -o out.png --outputs colour", 2, "'color'"),
         ("render wedge.obj -o out.png --background blurple", 2, "blurple"),
         ("render wedge.obj -o out.png --exposure nan", 2, "exposure"),
+        ("render wedge.obj -o out.png --fog thick", 2, "NAME=VALUE"),
+        ("render wedge.obj -o out.png --fog end=far", 2, "end"),
+        ("render wedge.obj -o out.png --state cul=front", 2, "'cull'"),
+        ("render wedge.obj -o out.png --state cull=front,cull=back", 2, "twice"),
+        ("render wedge.obj -o out.png --uniform gain=1", 2, "--shader"),
+        ("render wedge.obj -o out.png --shader gone.glsl", 1, "gone.glsl"),
+        ("render wedge.obj -o out.png --shader paint.glsl --uniform gian=1", 2, "'gain'"),
+        ("render wedge.obj -o out.png --shader paint.glsl --uniform gain=1,2", 2, "gain"),
+        ("render wedge.obj -o out.png --shader paint.glsl --uniform turn=1,2,3", 2, "turn"),
+        ("render wedge.obj -o out.png --shader paint.glsl --uniform map=gone.png", 1, "gone.png"),
+        ("view wedge.obj --shader paint.glsl --uniform gian=1", 2, "'gain'"),
         ("render wedge.obj -o out.png --up w", 2, "up"),
         ("render wedge.obj -o out.png --yfov 200", 2, "yfov"),
         ("render wedge.obj -o out.png --near 5 --far 1", 2, "far"),

@@ -3,11 +3,14 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from renderer.errors import RendererError
 from renderer.formats.frame import Frame
 from renderer.gpu.context import open_window_context
 from renderer.maths.arrays import Array, Size
+from renderer.scene.camera import Camera
+from renderer.scene.graph import Scene
 from renderer.scene.texture import rgba_pixels
 from renderer.viewer import commands, events, saving
 from renderer.viewer.flight import Flight
@@ -27,6 +30,7 @@ from renderer.viewer.window_renderer import WindowRenderer
 
 _SHORTEST_FRAME = 1 / 120
 """For what moves by itself, on a display that does not hold the loop back."""
+_TRIAL_SIZE = (16, 16)
 _PROGRESS_SECONDS = 1 / 12
 _open_apps: set["App"] = set()
 """Keeps them from the garbage collector, which would free a window's context on any thread, and leave the window."""
@@ -163,13 +167,14 @@ class App:
         self._flight.tick()
         self.session.timeline.tick()
         self.opener.tick()
+        self.session.shaders.tick(self._try_drawing)
         self.session.tidy()
         self.window.set_title(self._title())
 
     def _draw(self) -> None:
         session, scale = self.session, self.pointer.scale
         job = self.opener.loader.current
-        status = session.messages.shown, job and int(time.monotonic() / _PROGRESS_SECONDS)
+        status = session.messages.shown, session.shaders.errors, job and int(time.monotonic() / _PROGRESS_SECONDS)
         if status != self._shown_status:
             self._shown_status = status
             self.interface.redraw()
@@ -218,6 +223,13 @@ class App:
         self._interrupt()
         camera, settings = session.navigator.camera, session.render_settings
         return pick(self.renderer, self._context, session.scene, camera, session.size, pixel, settings)
+
+    def _try_drawing(self, scene: Scene, changes: dict[str, Any]) -> None:
+        """All of a scene, as only what is in view is compiled for, and with the variants of a moving picture."""
+        self._interrupt()
+        settings = self.session.render_settings | changes
+        settings.update(quality="fast", samples=1, background="black")
+        next(self.renderer.steps(scene, Camera.frame(scene, _TRIAL_SIZE), size=_TRIAL_SIZE, **settings))
 
     def _interrupt(self) -> None:
         self.picture.interrupt()

@@ -125,6 +125,12 @@ def _setting(name: str, *values: Any, by: int = 1) -> Action:
     return partial(_cycle, name=name, values=values, by=by)
 
 
+def _reload(app: "App") -> None:
+    app.opener.reload()
+    for slot in app.session.shaders.slots:
+        app.session.shaders.reload(slot)
+
+
 def _nudge_time(app: "App", frames: int) -> None:
     app.session.timeline.seek(app.session.timeline.seconds + frames * _FRAME_SECONDS)
 
@@ -161,7 +167,7 @@ GROUPS: dict[str, list[Command]] = {
         Command("Click", "Select", {}),
         Command("Double click", "Set the pivot", {}),
         Command("Shift right drag", "Turn the light", {}),
-        Command("Drop a file", "Open a model, map or view", {}),
+        Command("Drop a file", "Open a model, map, shader or view", {}),
     ],
     "Camera": [
         Command("F", "Frame the selection, or all", {"f": lambda app: app.session.frame(app.session.selection)}),
@@ -181,7 +187,7 @@ GROUPS: dict[str, list[Command]] = {
             {"left": lambda app: app.opener.step(-1), "right": lambda app: app.opener.step(1)},
             repeats=True,
         ),
-        Command("R", "Reload", _any_of(lambda app: app.opener.reload(), "r", "f5")),
+        Command("R", "Reload", _any_of(_reload, "r", "f5")),
         Command("S, F12", "Save a screenshot", _any_of(lambda app: app.start_screenshot(), "s", "f12")),
         Command("Shift+S", "Save the whole window", _any_of(lambda app: app.save_window(), "shift+s", "shift+f12")),
         Command("J, Ctrl+S", "Save the view as JSON", _any_of(lambda app: app.save_view(), "j", "ctrl+s")),
@@ -205,6 +211,7 @@ GROUPS: dict[str, list[Command]] = {
     "Tools": [
         Command("M", "Measure", {"m": toggle_measuring}),
         Command("K, Shift+K", "Section plane, flip it", {"k": toggle_section, "shift+k": flip_section}),
+        Command("L", "Slice the volume", {"l": lambda app: app.session.volumes.add_slice()}),
         Command("Delete", "Hide the selection", _any_of(hide_selection, "delete", "backspace")),
         Command(
             "I, Shift+I",

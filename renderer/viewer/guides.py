@@ -69,6 +69,12 @@ def section_edge(section: Section, bounds: Array, width: float) -> Lines:
     return _lines(ring, (np.arange(4)[:, None] + (0, 1)) % 4, np.tile(ACCENT, (4, 1)), 1.5 * width)
 
 
+def box_edges(corners: Array, width: float) -> Lines:
+    """From corners in the order of `box_corners`."""
+    edges = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
+    return _lines(corners, np.array(edges), np.tile(ACCENT, (8, 1)), width)
+
+
 def scene_of(lines: list[Lines]) -> Scene | None:
     scene = Scene()
     for each in lines:

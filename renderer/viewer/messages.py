@@ -15,7 +15,7 @@ _MOST_SHOWN = 4
 
 def in_lines(message: object) -> str:
     """Safe to show. Only a shader's error, which quotes its source, keeps its line breaks."""
-    lines = str(message).expandtabs(4).split("\n") if isinstance(message, ShaderError) else [message]
+    lines = str(message).replace("\t", "    ").split("\n") if isinstance(message, ShaderError) else [message]
     return "\n".join(map(printable, lines))
 
 

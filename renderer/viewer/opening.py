@@ -1,4 +1,4 @@
-"""Opening models, environment maps and views; stepping through a folder; and reloading."""
+"""Opening models, environment maps, shaders and views; stepping through a folder; and reloading."""
 
 import os
 from bisect import bisect_left
@@ -6,14 +6,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from renderer.errors import LoadError, RendererError
 from renderer.formats.environments import load_environment
 from renderer.formats.loading import MODEL_EXTENSIONS, load, path_argument
+from renderer.maths.arrays import Array
 from renderer.scene.demo import demo_scene
 from renderer.scene.graph import Scene
 from renderer.viewer.folders import Watch, models_in, natural_order
 from renderer.viewer.loader import Finish, Job, Loader
 from renderer.viewer.session import Session
+from renderer.viewer.shader_slots import is_shader_file, reads_the_frame
 from renderer.viewer.view_files import DEMO, SavedView, read_view
 
 ENVIRONMENT_EXTENSIONS = (".hdr", ".exr")
@@ -28,14 +32,17 @@ class Opener:
         self._playlist: list[Path] | None = None
         """None stands for whatever the file's folder holds when the user steps."""
         self._watch = Watch()
+        self._own_up = Scene().up
+        """That which the last file gave: a scan knows which way its patient stands."""
         self.prepare: Callable[[Scene], object] = lambda scene: None
         """What else the loader's thread can do for a scene, once there is a window."""
         self.on_first_scene: Callable[[], object] | None = None
         """For choices that need the scene to be there, such as a variant or a camera."""
 
     def open(self, paths: Sequence[str | os.PathLike[str]]) -> None:
-        """Any mixture of models, folders of them, an environment map and a view. The first model is shown."""
+        """Any mixture of models, folders of them, an environment map, shaders and a view. The first model is shown."""
         models: list[Path] = []
+        shaders: list[Path] = []
         view = environment = None
         for given in paths:
             path = path_argument(given, "each file").absolute()
@@ -49,8 +56,15 @@ class Opener:
                 environment = path
             elif path.suffix.lower() == ".json":
                 view = read_view(path)
+            elif is_shader_file(path):
+                shaders.append(path)
             else:
                 models.append(path)
+        passes = [path for path in shaders if reads_the_frame(path)]
+        if stages := [path for path in shaders if path not in passes]:
+            self.session.shaders.open("shader", stages)
+        for path in passes:
+            self.session.shaders.open("post", [path])
         if models:
             self._playlist = list(dict.fromkeys(models)) if len(models) > 1 else None
         model = models[0] if models else view and view.model
@@ -62,7 +76,8 @@ class Opener:
             self._open_model(model, view)
         else:
             if model == DEMO:
-                self.show(self._in_these_surroundings(demo_scene()), DEMO)
+                demo = demo_scene()
+                self.show(self._in_these_surroundings(demo, demo.up), DEMO)
             if view is not None:
                 self.session.restore_visibility()
                 view.apply(self.session.scene)
@@ -119,19 +134,21 @@ class Opener:
                 job.activity = f"reading {path.name}"
 
             scene = load(file, asset_root=session.asset_root, on_file=found)
-            self._in_these_surroundings(scene) if view is None else view.apply(scene)
+            own_up = scene.up
+            self._in_these_surroundings(scene, own_up) if view is None else view.apply(scene)
             job.activity = "preparing to draw"
             _ = scene.bounds
             self.prepare(scene)
-            return lambda: finish(scene)
+            return lambda: finish(scene, own_up)
 
-        def finish(scene: Scene) -> None:
+        def finish(scene: Scene, own_up: Array) -> None:
             session.messages.dismiss_errors()
             if view is not None:
                 session.show(scene, file)
                 session.restore(view)
             else:
-                session.show(self._in_these_surroundings(scene), file, keep_view=file == session.model)
+                session.show(self._in_these_surroundings(scene, own_up), file, keep_view=file == session.model)
+            self._own_up = own_up
 
         self.loader.submit(Job("model", file, read))
 
@@ -149,7 +166,11 @@ class Opener:
 
         self.loader.submit(Job("environment", file, read))
 
-    def _in_these_surroundings(self, scene: Scene) -> Scene:
-        """The light and the up axis are the user's choice, and carry over from file to file."""
-        scene.environment, scene.up = self.session.scene.environment, self.session.scene.up
+    def _in_these_surroundings(self, scene: Scene, own_up: Array) -> Scene:
+        """The light carries over from file to file, and so does an up axis that the user chose."""
+        before = self.session.scene
+        scene.environment, scene.up = (
+            before.environment,
+            own_up if np.array_equal(before.up, self._own_up) else before.up,
+        )
         return scene

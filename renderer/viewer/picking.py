@@ -13,10 +13,13 @@ from renderer.scene.camera import Camera
 from renderer.scene.geometry import Mesh
 from renderer.scene.graph import Scene
 from renderer.scene.node import Node
-from renderer.viewer.rays import Pixel, cropped, point_at
+from renderer.viewer.cloud_picking import Ray, cloud_hit, voxel_at
+from renderer.viewer.rays import Pixel, cropped, depth_of, point_at
 
 _SIDE = 9
 """A click this near counts, so that a thin line or a point can be hit."""
+_VISIBLE_OPACITY, _HIDING_OPACITY = 0.03, 0.5
+"""What a volume needs to be picked: before the background, and before a surface."""
 _OUTPUTS = {"instance": np.int32, "triangle": np.int32, "depth": np.float32}
 _SHAPING_SETTINGS = ("clip_planes", "caps", "time", "animation", "state", "shader", "visibility")
 
@@ -27,6 +30,8 @@ class Pick(NamedTuple):
     triangle: int
     position: Array
     """In world space."""
+    voxel: tuple[tuple[int, ...], float] | None = None
+    """In a volume, the nearest sample's indices and value."""
 
 
 def pick(
@@ -39,6 +44,31 @@ def pick(
     settings: Mapping[str, Any],
 ) -> Pick | None:
     centre = math.floor(pixel[0]) + 0.5, math.floor(pixel[1]) + 0.5
+    solid = _solid_pick(renderer, context, scene, camera, size, centre, settings)
+    start, ahead = (point_at(camera, size, centre, depth) for depth in (0.0, 1.0))
+    farthest = depth_of(camera, solid.position) if solid else math.inf if camera.far is None else camera.far
+    ray = Ray(start, ahead - start, (camera.near or 0.0, farthest)).within(np.reshape(settings["clip_planes"], (-1, 4)))
+    posed = scene.at(settings["time"], settings["animation"]) if scene.table.shown_volumes() else scene
+    world, least = posed.table.world()[0], _HIDING_OPACITY if solid else _VISIBLE_OPACITY
+    clouds = [(row, volume) for row, volume in posed.table.shown_volumes() if volume.mode != "first"]
+    hits = [
+        (hit.depth, row) for row, own in clouds if (hit := cloud_hit(own, world[row], ray)) and hit.opacity >= least
+    ]
+    found = Pick(Node(scene.table, min(hits)[1]), -1, -1, start + ray.along * min(hits)[0]) if hits else solid
+    if found is None or found.node.volume is None:
+        return found
+    return found._replace(voxel=voxel_at(found.node.volume, posed.node(found.node.id).world_matrix, found.position))
+
+
+def _solid_pick(
+    renderer: Renderer,
+    context: Context,
+    scene: Scene,
+    camera: Camera,
+    size: Size,
+    centre: Pixel,
+    settings: Mapping[str, Any],
+) -> Pick | None:
     close_up = cropped(camera, size, centre, _SIDE)
     shaping = {name: settings[name] for name in _SHAPING_SETTINGS}
     # `render` would warn of an empty frame at every miss.

@@ -9,6 +9,8 @@ import numpy as np
 
 from renderer.gpu.context import Context
 from renderer.maths.arrays import Array, Size
+from renderer.maths.bounds import box_corners
+from renderer.maths.transforms import transform_points
 from renderer.pipeline.passes import Step
 from renderer.pipeline.renderer import Renderer
 from renderer.scene.camera import Camera
@@ -25,6 +27,7 @@ _REST_SECONDS = 0.12
 _REST_SECONDS_WHILE_HELD = 0.4
 """A pause in a drag is often short, and a finished frame would make the next move late."""
 _BEFORE_A_SCENE: dict[str, Any] = {"animation": None, "quality": "fast", "samples": 1, "ambient_occlusion": False}
+_BEFORE_A_SCENE |= {"post": None}
 """Until the first scene is read there is only the background to draw, and the processor is needed for reading."""
 
 
@@ -169,7 +172,8 @@ class Picture:
         session, navigator = self._session, self._session.navigator
         background = session.settings["background"]
         ground = background[:3] if isinstance(background, tuple) and background[3] else (0.25, 0.25, 0.25)
-        shown = session.shows_grid, session.shows_axes, session.section
+        corners = _corners_of_volume(session)
+        shown = session.shows_grid, session.shows_axes, session.section, corners is not None and corners.tobytes()
         stamp = shown, navigator.bounds.tobytes(), session.scene.up.tobytes(), ground, scale
         if stamp != self._guides[0]:
             bounds, radius, lines = navigator.bounds, navigator.radius, []
@@ -179,5 +183,14 @@ class Picture:
                 lines.append(guides.axes(bounds, radius, scale))
             if session.section is not None:
                 lines.append(guides.section_edge(session.section, bounds, scale))
+            if corners is not None:
+                lines.append(guides.box_edges(corners, scale))
             self._guides = stamp, guides.scene_of(lines)
         return self._guides[1]
+
+
+def _corners_of_volume(session: Session) -> Array | None:
+    """Of the selection, if it is one. A cloud has no outline to show that it is selected."""
+    if (node := session.selection) is None or node.volume is None:
+        return None
+    return transform_points(session.posed().node(node.id).world_matrix, box_corners(node.volume.bounds))

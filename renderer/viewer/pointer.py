@@ -11,10 +11,11 @@ from renderer.viewer.picking import Pick
 from renderer.viewer.rays import Pixel, pixel_of, point_at
 from renderer.viewer.section import Section
 from renderer.viewer.session import Session
+from renderer.viewer.slices import Slice
 
-Gesture = Literal["orbit", "pan", "zoom", "light", "section"]
+Gesture = Literal["orbit", "pan", "zoom", "light", "section", "slice"]
 HANDLE_POINTS = 14
-"""The radius within which a press takes hold of the section plane."""
+"""The radius within which a press takes hold of the section plane, or a slice."""
 DEGREES_A_POINT = 0.35
 ZOOM_A_NOTCH = 0.85
 _LOOK_DEGREES_A_POINT = 0.15
@@ -29,6 +30,7 @@ class _Drag:
     press: events.Button
     last: Pixel
     section: Section | None
+    slice: Slice | None = None
     has_moved: bool = False
     grabbed: Array | None = None
 
@@ -51,14 +53,19 @@ class Pointer:
         return self._drag is not None and self._drag.has_moved
 
     def press(self, event: events.Button) -> None:
-        if self._drag is None:
+        if self._drag is not None:
+            return
+        shown = [each for each in self._session.volumes.slices if each.node.visible and event.button == events.LEFT]
+        if held := next((each for each in shown if self._is_on_handle(each.handle, event.pixel)), None):
+            self._drag = _Drag("slice", event, event.pixel, held.handle, held)
+        else:
             self._drag = _Drag(self._gesture(event), event, event.pixel, self._session.section)
 
     def release(self, event: events.Button) -> None:
         drag = self._drag
         if drag is not None and event.button == drag.press.button:
             self._drag = None
-            if not drag.has_moved and drag.gesture != "section" and event.button == events.LEFT:
+            if not drag.has_moved and drag.gesture not in ("section", "slice") and event.button == events.LEFT:
                 self._click(drag.press)
 
     def move(self, pixel: Pixel) -> None:
@@ -73,6 +80,9 @@ class Pointer:
             session.section = drag.section.dragged(
                 navigator.camera, session.size, drag.press.pixel, pixel, navigator.bounds
             )
+        elif drag.slice is not None and drag.section is not None:
+            moved = drag.section.dragged(navigator.camera, session.size, drag.press.pixel, pixel, drag.slice.reach)
+            drag.slice.slide_to(moved.point)
         elif drag.gesture == "light":
             if (environment := session.scene.environment) is not None:
                 session.change_environment(rotation=math.remainder(environment.rotation + right * DEGREES_A_POINT, 360))
@@ -104,10 +114,13 @@ class Pointer:
         session, modifiers = self._session, press.modifiers
         if press.button != events.LEFT:
             return "light" if "shift" in modifiers else "pan"
-        handle = session.section and pixel_of(session.navigator.camera, session.size, session.section.point)
-        if handle and self._is_near(handle, press.pixel, HANDLE_POINTS):
+        if session.section and self._is_on_handle(session.section, press.pixel):
             return "section"
         return "pan" if "shift" in modifiers else "zoom" if "ctrl" in modifiers else "orbit"
+
+    def _is_on_handle(self, plane: Section, pixel: Pixel) -> bool:
+        handle = pixel_of(self._session.navigator.camera, self._session.size, plane.point)
+        return handle is not None and self._is_near(handle, pixel, HANDLE_POINTS)
 
     def _click(self, press: events.Button) -> None:
         session, last, self._last_click = self._session, self._last_click, press

@@ -17,12 +17,16 @@ from renderer.scene.graph import Scene
 from renderer.scene.node import Node, row_in_copy
 from renderer.viewer import DEFAULT_WINDOW
 from renderer.viewer.branches import branch_rows, scene_of_branch
+from renderer.viewer.live_shaders import LiveShaders
 from renderer.viewer.messages import Messages
 from renderer.viewer.navigation import Navigator
 from renderer.viewer.picking import Pick
 from renderer.viewer.section import Section
+from renderer.viewer.slices import NODE_NAME
 from renderer.viewer.timeline import Timeline
 from renderer.viewer.view_files import DEMO, SavedView, Visibility, apply_visibility
+from renderer.viewer.volume_looks import look_of, volume_nodes
+from renderer.viewer.volume_tools import VolumeTools
 
 BACKGROUND = "#2d3138"
 _DECIDED_BY_THE_WINDOW = ("size", "outputs")
@@ -44,6 +48,8 @@ class Session:
         self.navigator = Navigator()
         self.timeline = Timeline(self)
         self.messages = Messages()
+        self.shaders = LiveShaders(self)
+        self.volumes = VolumeTools(self)
         self.visibility: Visibility = {}
         self.selection: Node | None = None
         self.picked: Pick | None = None
@@ -83,7 +89,9 @@ class Session:
     def show(self, scene: Scene, model: Path | str | None, keep_view: bool = False) -> None:
         """`keep_view` is for another version of the same scene, which keeps the camera, tools and hidden nodes."""
         is_first, variant = not self.has_scene, self.scene.variant
+        self.volumes.move_to(scene, keep_view)
         self.scene, self.model, self.has_scene = scene, model, True
+        self.shaders.follow()
         self.select(None)
         if keep_view:
             apply_visibility(scene, self.visibility)
@@ -101,6 +109,8 @@ class Session:
         """Catch up with what the program or the timeline did to the scene."""
         if self.selection is not None and row_in_copy(self.scene.table, self.selection) is None:
             self.select(None)
+        self.volumes.tidy()
+        self.shaders.follow()
         if self.has_scene:
             self.timeline.check()
         self._follow_own_camera()
@@ -178,14 +188,19 @@ class Session:
             up=self.scene.up,
             environment=(self.environment_file, light.intensity, light.rotation) if light else None,
             variant=self.scene.variant,
-            visibility=dict(self.visibility),
+            visibility={key: is_visible for key, is_visible in self.visibility.items() if key[1] != NODE_NAME},
             pivot=self.navigator.orbit.pivot,
+            volumes=[look_of(node) for node in volume_nodes(self.scene)],
+            slices=[each.record() for each in self.volumes.slices],
+            color_bar=self.volumes.shows_color_bar,
         )
 
     def restore(self, view: SavedView) -> None:
         """Take a saved view's camera and settings. It must have been applied to the scene."""
         self.change(**{name: view.settings.get(name) for name in self.settings})
         self.timeline.is_playing, self.section, self.visibility = False, None, dict(view.visibility)
+        self.select(None)
+        self.volumes.restore(view)
         self.environment_file = view.environment and view.environment[0]
         self.look_through(view.camera, pivot=view.pivot)
         if planes := self.settings["clip_planes"]:

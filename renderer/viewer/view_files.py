@@ -20,7 +20,9 @@ from renderer.scene.camera import Camera, FixedLens, Orthographic, Perspective
 from renderer.scene.environment import Environment
 from renderer.scene.graph import Scene
 from renderer.viewer import view_schema as schema
+from renderer.viewer.slices import plane_of, replace_slices
 from renderer.viewer.view_settings import read_settings, written, written_settings
+from renderer.viewer.volume_looks import apply_look, check_look
 
 FORMAT, VERSION = "gl-renderer view", 2
 DEMO = "demo"
@@ -43,9 +45,12 @@ class SavedView:
     variant: str | None
     visibility: Visibility
     pivot: Array | None
+    volumes: list[schema.Volume]
+    slices: list[schema.Slice]
+    color_bar: bool
 
     def apply(self, scene: Scene) -> Scene:
-        """Give a scene the view's up axis, environment, variant and hidden nodes, and return it."""
+        """Give a scene the view's up axis, environment, variant, hidden nodes, volumes and slices, and return it."""
         environment = None
         if self.environment is not None:
             file, intensity, rotation = self.environment
@@ -53,6 +58,9 @@ class SavedView:
             environment = replace(source, intensity=intensity, rotation=rotation)
         scene.variant, scene.up, scene.environment = self.variant, self.up, environment
         apply_visibility(scene, self.visibility)
+        for look in self.volumes:
+            apply_look(scene, look)
+        replace_slices(scene, self.slices)
         return scene
 
 
@@ -75,6 +83,9 @@ def encode_view(view: SavedView, folder: Path) -> bytes:
         environment=environment and schema.Environment(*written(environment, folder)),
         variant=view.variant,
         visibility=[schema.NodeVisibility(*key, is_visible) for key, is_visible in view.visibility.items()],
+        volumes=view.volumes,
+        slices=view.slices,
+        color_bar=view.color_bar,
         settings=written_settings(view.settings, folder),
     )
     # Unlike msgspec, `json` can write a file name that is not valid Unicode.
@@ -111,6 +122,10 @@ def _checked(document: schema.View, folder: Path) -> SavedView:
     if given := document.environment:
         checked = Environment(None, given.intensity, given.rotation)
         environment = None if given.file is None else folder / given.file, checked.intensity, checked.rotation
+    for look in document.volumes:
+        check_look(look)
+    for each in document.slices:
+        plane_of(each)
     pivot = document.camera.pivot
     return SavedView(
         camera=_read_camera(document.camera),
@@ -121,6 +136,9 @@ def _checked(document: schema.View, folder: Path) -> SavedView:
         variant=document.variant,
         visibility={(node.id, node.name): node.visible for node in document.visibility},
         pivot=None if pivot is None else np.array([number(part, "pivot") for part in pivot]),
+        volumes=document.volumes,
+        slices=document.slices,
+        color_bar=document.color_bar,
     )
 
 

@@ -63,6 +63,31 @@ class Shader(_Strict, omit_defaults=True):
     reach: float | None = None
 
 
+class Transfer(_Strict):
+    colors: Any
+    opacities: Any
+    window: tuple[float, float]
+
+
+class Volume(_Strict):
+    id: int
+    transfer: Transfer
+    mode: str = "composite"
+    method: str = "raycast"
+    level: float | None = None
+    step: float | None = None
+    shaded: bool = True
+    opacity_distance: float | None = None
+
+
+class Slice(_Strict):
+    volume: int
+    point: Vector
+    normal: Vector
+    colored: bool = False
+    visible: bool = True
+
+
 class View(_Strict, kw_only=True):
     format: str
     version: int
@@ -72,4 +97,7 @@ class View(_Strict, kw_only=True):
     environment: Environment | None = msgspec.field(default_factory=Environment)
     variant: str | None = None
     visibility: list[NodeVisibility] = []
+    volumes: list[Volume] = []
+    slices: list[Slice] = []
+    color_bar: bool = True
     settings: dict[str, Any] = {}

@@ -18,6 +18,9 @@ _WIDGETS = (
     "checkbox",
     "selectable",
     "slider_float",
+    "slider_int",
+    "color_edit3",
+    "invisible_button",
     "begin_tab_item",
     "input_text_with_hint",
 )

@@ -26,6 +26,8 @@ def draw(form: Form) -> None:
         _measure(form, session.measured)
     if session.section is not None:
         _handle(form, session.section.point, session.section.normal)
+    for plane in [each.handle for each in session.volumes.slices if each.node.visible]:
+        _handle(form, plane.point, plane.normal)
     canvas.pop_clip_rect()
     _compass(form)
 

@@ -7,11 +7,13 @@ from slimgui import imgui
 
 from renderer.viewer import commands
 from renderer.viewer.ui import legends, theme
-from renderer.viewer.ui.selection import element_name
+from renderer.viewer.ui.selection import element_of
 from renderer.viewer.ui.tree import name_of
 from renderer.viewer.ui.widgets import MARGIN_POINTS, Form, numbers
 
 _COLORS = {"note": theme.TEXT, "warning": theme.HIGHLIGHT, "error": theme.ERROR}
+_MOST_ERROR_LINES = 9
+"""The first error is the one that counts, and the terminal has them all."""
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _HELP_COLUMNS = (("Mouse", "Camera", "Window"), ("Files", "Look", "Tools"))
 _QUIET_SECONDS = 0.15
@@ -27,7 +29,7 @@ def draw(form: Form) -> None:
         with form.card("status", (margin, margin), (0, 0)):
             for text, color in lines:
                 form.paragraph(text, color, max(session.size[0] - 130 * form.scale, session.size[0] / 2))
-    if session.scene.animations:
+    if session.scene.animations or session.timeline.is_endless:
         _timeline(form)
     if session.shows_help:
         _help(form)
@@ -36,6 +38,8 @@ def draw(form: Form) -> None:
 def _status_lines(form: Form) -> list[tuple[str, theme.Color]]:
     session, radius = form.session, form.session.navigator.radius
     lines = [(line, _COLORS[message.kind]) for message in session.messages.shown for line in message.text.split("\n")]
+    for error in session.shaders.errors:
+        lines += [(line, theme.ERROR) for line in error.split("\n")[:_MOST_ERROR_LINES]]
     if channel := session.settings["channel"]:
         lines.append((f"Showing {channel.replace('_', ' ')}", theme.DIM))
     if form.app.picture.stage == "best":
@@ -49,7 +53,7 @@ def _status_lines(form: Form) -> list[tuple[str, theme.Color]]:
         else:
             lines.append((f"Measure: click the {'second' if points else 'first'} point, or press Esc", theme.DIM))
     if (picked := session.picked) is not None and not session.shows_panel:
-        where = f"{element_name(picked.node.mesh)} {picked.face}, at {numbers(picked.position, radius)}"
+        where = f"{' '.join(element_of(picked))}, at {numbers(picked.position, radius)}"
         lines.append((f"{name_of(picked.node)} (id {picked.node.id}), {where}", theme.TEXT))
     return lines
 
@@ -78,13 +82,19 @@ def _timeline(form: Form) -> None:
         if imgui.button("Pause###play" if timeline.is_playing else "Play###play", (56 * scale, 0)):
             form.do(timeline.toggle)
         imgui.same_line()
-        imgui.set_next_item_width(max(room * 0.3, 1))
-        names = ["Rest pose", *timeline.names]
-        chosen = 0 if timeline.number is None or form.session.settings["time"] is None else timeline.number + 1
-        form.menu("animation", names, chosen, lambda at: timeline.choose(at - 1) if at else timeline.reset())
-        imgui.same_line()
-        imgui.set_next_item_width(max(room * 0.7, 1))
-        form_of_time, exact = f"%.2f of {timeline.duration:.2f} s", imgui.SliderFlags.NO_ROUND_TO_FORMAT
+        if names := timeline.names:
+            imgui.set_next_item_width(max(room * 0.3, 1))
+            chosen = 0 if timeline.number is None or form.session.settings["time"] is None else timeline.number + 1
+            form.menu(
+                "animation",
+                ["Rest pose", *names],
+                chosen,
+                lambda at: timeline.choose(at - 1) if at else timeline.reset(),
+            )
+            imgui.same_line()
+        imgui.set_next_item_width(max(room * (0.7 if names else 1), 1))
+        form_of_time = "%.2f s" if timeline.is_endless else f"%.2f of {timeline.duration:.2f} s"
+        exact = imgui.SliderFlags.NO_ROUND_TO_FORMAT
         has_changed, seconds = imgui.slider_float("##time", timeline.seconds, 0, timeline.duration, form_of_time, exact)
         if has_changed:
             form.do(timeline.seek, seconds)

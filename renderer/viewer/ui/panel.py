@@ -1,18 +1,26 @@
-"""The panel at the window's right: a title, three tabs, and the frame statistics."""
+"""The panel at the window's right: a title, the tabs, and the frame statistics."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import cast
 
 from slimgui import imgui
 
 from renderer.maths.arrays import Size
-from renderer.viewer.ui import selection, settings, theme, tools
+from renderer.scene.geometry import Points
+from renderer.viewer.ui import selection, settings, shaders, theme, tools, volumes
+from renderer.viewer.ui.transfer_editor import TransferEditor
 from renderer.viewer.ui.tree import Tree
 from renderer.viewer.ui.widgets import FIXED, Form
+from renderer.viewer.volume_looks import values_of
 
 _STATISTICS_LINES = 3
 
 
 class Panel:
     def __init__(self) -> None:
-        self._tree = Tree()
+        self._tree, self._editor = Tree(), TransferEditor()
+        self._tabs_before = {"Scene", "Render", "View"}
 
     def draw(self, form: Form, window_size: Size) -> None:
         left = form.session.size[0]
@@ -29,18 +37,34 @@ class Panel:
             }
         )
         footer = (_STATISTICS_LINES + 0.4) * imgui.get_text_line_height_with_spacing()
+        tabs = self._tabs(form)
         if imgui.begin_tab_bar("tabs", imgui.TabBarFlags.DRAW_SELECTED_OVERLINE):
-            for name, fill in (("Scene", self._scene_tab), ("Render", settings.draw), ("View", tools.draw)):
-                if imgui.begin_tab_item(name)[0]:
+            for name, fill in tabs.items():
+                # One that has just appeared is what the user came for.
+                flags = imgui.TabItemFlags.NONE if name in self._tabs_before else imgui.TabItemFlags.SET_SELECTED
+                if imgui.begin_tab_item(name, False, flags)[0]:
                     if imgui.begin_child(name, (0, -footer)):
                         fill(form)
                     imgui.end_child()
                     imgui.end_tab_item()
             imgui.end_tab_bar()
+        self._tabs_before = set(tabs)
         imgui.separator()
         _statistics(form)
         form.claim_window()
         imgui.end()
+
+    def _tabs(self, form: Form) -> dict[str, Callable[[Form], None]]:
+        tabs: dict[str, Callable[[Form], None]] = {
+            "Scene": self._scene_tab,
+            "Render": settings.draw,
+            "View": tools.draw,
+        }
+        if form.session.shaders.slots:
+            tabs["Shader"] = shaders.draw
+        if form.session.volumes.node is not None:
+            tabs["Volume"] = partial(volumes.draw, editor=self._editor)
+        return tabs
 
     def _scene_tab(self, form: Form) -> None:
         session, scene = form.session, form.session.scene
@@ -62,10 +86,24 @@ def _statistics(form: Form) -> None:
     samples = _count(last.samples, "sample")
     form.text(f"{last.size[0]} x {last.size[1]}, {samples}, {stage or form.session.settings['quality']}", theme.DIM)
     form.text(
-        f"{last.seconds * 1000:.0f} ms, {_count(last.triangles, 'triangle')}, {_count(last.draws, 'draw')}", theme.DIM
+        f"{last.seconds * 1000:.0f} ms, {_contents(form, last.triangles)}, {_count(last.draws, 'draw')}", theme.DIM
     )
     form.text(form.app.renderer.description.rpartition(", OpenGL")[0], theme.DIM)
     form.tip(form.app.renderer.description)
+
+
+def _contents(form: Form, triangles: int) -> str:
+    """Whichever there is most of: the triangles that were drawn, or the points or voxels that are shown."""
+    table = form.session.scene.table
+
+    def count() -> dict[str, int]:
+        is_shown, clouds = table.world()[1], table.rows_holding(Points)
+        points = sum(cast(Points, table.contents[row]).element_count for row in clouds if is_shown[row])
+        return {"point": points, "voxel": sum(values_of(volume).size for _, volume in table.shown_volumes())}
+
+    counts = {"triangle": triangles} | table.derived("points and voxels", form.session.scene.revision, count)
+    noun = max(counts, key=lambda noun: counts[noun])
+    return _count(counts[noun], noun)
 
 
 def _count(number: int, noun: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from slimgui import imgui
 
+from renderer.scene.draw_state import DrawState
 from renderer.scene.geometry import Geometry, Lines, Mesh
 from renderer.scene.material import Material
 from renderer.scene.texture import Texture
@@ -12,6 +13,7 @@ from renderer.viewer import commands
 from renderer.viewer.picking import Pick
 from renderer.viewer.ui.tree import name_of
 from renderer.viewer.ui.widgets import Form, numbers
+from renderer.viewer.volume_looks import values_of
 
 _ALWAYS_LISTED = ("base_color", "metallic", "roughness")
 _MOST_MATERIALS = 8
@@ -19,6 +21,13 @@ _MOST_MATERIALS = 8
 
 def element_name(geometry: Geometry | None) -> str:
     return "face" if isinstance(geometry, Mesh) else "segment" if isinstance(geometry, Lines) else "point"
+
+
+def element_of(picked: Pick) -> tuple[str, str]:
+    """What was picked in the node, and which one."""
+    if picked.voxel is None:
+        return element_name(picked.node.mesh), str(picked.face)
+    return "voxel", f"{picked.voxel[0]} = {picked.voxel[1]:.6g}"
 
 
 def draw(form: Form) -> None:
@@ -37,12 +46,18 @@ def draw(form: Form) -> None:
     form.fact("Node", name_of(node))
     form.fact("Id", node.id)
     if picked is not None:
-        form.fact(element_name(node.mesh).capitalize(), picked.face)
+        kind, which = element_of(picked)
+        form.fact(kind.capitalize(), which)
         form.fact("Position", numbers(picked.position, session.navigator.radius))
     if (mesh := node.mesh) is not None:
         elements = "triangle" if isinstance(mesh, Mesh) else element_name(mesh)
         form.fact(f"{elements}s".capitalize(), f"{mesh.element_count:,}")
         form.fact("Vertices", f"{len(mesh.positions):,}")
+    if (volume := node.volume) is not None:
+        values = values_of(volume)
+        form.fact("Voxels", " x ".join(f"{count:,}" for count in values.shape) + f", {values.dtype}")
+        form.fact("Spacing", _in_words(volume.spacing, False))
+        form.fact("Values", "{:.6g} to {:.6g}".format(*volume.range))
     form.buttons(
         {
             "Frame": lambda app: app.session.frame(node),
@@ -94,6 +109,9 @@ def _in_words(value: Any, is_colour: bool) -> str:
         return "#" + bytes(round(255 * channel) for channel in value[: 3 if value[3] == 1 else 4]).hex()
     if isinstance(value, Texture):
         return f"{value.size[0]} x {value.size[1]}"
+    if isinstance(value, DrawState):
+        changed = (each.name for each in fields(value) if getattr(value, each.name) != each.default)
+        return ", ".join(f"{name} {getattr(value, name)}" for name in changed) or "default"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, tuple):

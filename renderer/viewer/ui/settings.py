@@ -1,14 +1,16 @@
 """The Render tab: a widget for each declared setting, and the environment."""
 
+from functools import partial
 from typing import Any
 
 from slimgui import imgui
 
 from renderer.pipeline.settings import DECLARED, Settings
 from renderer.scene.environment import Environment
+from renderer.scene.glsl_text import GlslText
 from renderer.viewer.session import BACKGROUND
 from renderer.viewer.ui import records
-from renderer.viewer.ui.widgets import Change, Form, title_of
+from renderer.viewer.ui.widgets import Change, Form, title_of, typed_path
 
 _SHOWN_ELSEWHERE = ("clip_planes", "time", "animation")
 _CAPS_COLOUR = (0.5, 0.5, 0.5, 1.0)
@@ -77,7 +79,7 @@ def _widget(form: Form, name: str, value: Any) -> None:
     elif name == "state":
         records.state(form, value, change, tip)
     elif name in ("shader", "post"):
-        form.entry(label, "", "a file's path", lambda path: change(path or None), tip)
+        form.entry(label, "", "a file's path", partial(_open_shader, form, name), tip)
     elif choices or name == "samples":
         options = sorted({*_SAMPLES, value}) if name == "samples" else [None] * (default is None) + list(choices)
         form.one_of(label, options, value, change, tip)
@@ -89,6 +91,12 @@ def _widget(form: Form, name: str, value: Any) -> None:
     else:
         text = "" if value is None else f"{value:.9g}"
         form.entry(label, text, "default", lambda typed: change(_typed_number(typed)), tip)
+
+
+def _open_shader(form: Form, role: Any, text: str) -> None:
+    if text.strip():
+        GlslText.read(path := typed_path(text), role)  # A mistyped path is an error now, and not a file to wait for.
+        form.session.shaders.open(role, [path])
 
 
 def _typed_number(text: str) -> float | str | None:

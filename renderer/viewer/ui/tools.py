@@ -10,7 +10,7 @@ from renderer.maths.arrays import Array
 from renderer.viewer import commands
 from renderer.viewer.guides import grid_step
 from renderer.viewer.section import Section
-from renderer.viewer.ui.widgets import Form, numbers
+from renderer.viewer.ui.widgets import Change, Form, numbers
 
 _UP_AXES = {"Y": (0, 1, 0), "Z": (0, 0, 1), "X": (1, 0, 0), "-Y": (0, -1, 0), "-Z": (0, 0, -1), "-X": (-1, 0, 0)}
 
@@ -69,16 +69,18 @@ def _section(form: Form, section: Section) -> None:
         name: partial(lambda normal, _: face(normal), normal) for name, normal in (across | {"View": back}).items()
     }
     form.buttons({**actions, "Flip": commands.flip_section})
-    # As a share of the way across, because a slider's float32 cannot hold a surveyor's coordinates.
-    lowest, highest = section.reach(navigator.bounds)
-    form.slider(
-        "Place",
-        100 * (section.offset - lowest) / (highest - lowest or 1),
-        (0, 100),
-        lambda share: setattr(
-            session, "section", section.at(lowest + (highest - lowest) * share / 100, navigator.bounds)
-        ),
-        form="%.1f%%",
-    )
+    place_slider(form, section, navigator.bounds, partial(setattr, session, "section"))
     form.switch("Cap the cut", bool(session.settings["caps"]), lambda is_on: session.change(caps=is_on))
     form.fact("Through", numbers(section.point, navigator.radius), 0.25)
+
+
+def place_slider(form: Form, plane: Section, bounds: Array, change: Change) -> None:
+    """As a share of the way across, because a slider's float32 cannot hold a surveyor's coordinates."""
+    lowest, highest = plane.reach(bounds)
+    form.slider(
+        "Place",
+        100 * (plane.offset - lowest) / (highest - lowest or 1),
+        (0, 100),
+        lambda share: change(plane.at(lowest + (highest - lowest) * share / 100, bounds)),
+        form="%.1f%%",
+    )

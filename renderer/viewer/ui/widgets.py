@@ -3,9 +3,11 @@
 A name from a file is only ever drawn as text. As a widget's label, a "##" in it would hide the rest.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from slimgui import imgui
@@ -31,6 +33,11 @@ def shown(text: object) -> str:
     whole = str(text)
     half = _LONGEST_TEXT // 2
     return printable(whole if len(whole) <= _LONGEST_TEXT else f"{whole[:half]}...{whole[-half:]}")
+
+
+def typed_path(text: str) -> Path:
+    """As a shell or a file manager gives it: perhaps with ~, or in quotes."""
+    return Path(os.path.expanduser(text.strip().strip("'\"")))  # noqa: PTH111  (`Path`'s raises for an unknown user.)
 
 
 def title_of(name: str) -> str:
@@ -111,7 +118,8 @@ class Form:
     ) -> None:
         self.label(name, tip)
         flags = imgui.SliderFlags.LOGARITHMIC if is_logarithmic else imgui.SliderFlags.NO_ROUND_TO_FORMAT
-        has_changed, value = imgui.slider_float(f"##{name}", value, *limits, form, flags)
+        lowest, highest = (min(max(end, -1e38), 1e38) for end in limits)  # ImGui asserts as much.
+        has_changed, value = imgui.slider_float(f"##{name}", value, lowest, highest, form, flags)
         if has_changed:
             self.do(change, value)
 
