@@ -20,6 +20,7 @@ from renderer.viewer.pacing import FrameTime, Pacer
 from renderer.viewer.present import Presenter
 from renderer.viewer.screenshots import pixels_of
 from renderer.viewer.session import Session
+from renderer.viewer.thinning import Thinner
 
 Stage = Literal["draft", "fast", "best", "final"]
 """What the window holds: a moving frame; fast quality, with best to come; part of best; or all that was asked for."""
@@ -51,6 +52,7 @@ class Picture:
         self.stage: Stage = "final"
         self.statistics = Statistics()
         self._pacer = Pacer(context.is_software)
+        self._thinner = Thinner(context.is_software)
         self._drawn: tuple[object, ...] = ()
         self._drawn_scene: Scene | None = None
         self._drawn_camera: Camera | None = None
@@ -94,7 +96,10 @@ class Picture:
             self._best = self._best_pixels = None
             self._drawn_scene, self._drawn_camera = session.scene, camera
             try:
-                self._draw_draft(scale) if is_moving else self._draw_fast(scale)
+                # A large cloud takes seconds, and a click should be answered before that.
+                self._draw_draft(scale) if is_moving or self._thinner.is_needed(session.scene) else self._draw_fast(
+                    scale
+                )
             finally:
                 self._drawn, self._changed_at = self._stamp(scale), time.monotonic()
                 self._rest_at = self._changed_at + (_REST_SECONDS_WHILE_HELD if is_held else _REST_SECONDS)
@@ -128,7 +133,8 @@ class Picture:
         if self._pacer.level == 0:
             self._draw_fast(scale)
         else:
-            self._draw(self._steps(self._pacer.size(self._session.size), scale, quality="fast", samples=1), scale)
+            scene, size = self._thinner.thinned(self._session.scene), self._pacer.size(self._session.size)
+            self._draw(self._steps(size, scale, scene, quality="fast", samples=1), scale)
             self.stage = "draft"
         self._record = self._pacer.record if compiles == self._context.counters.compiles else None
 
@@ -145,13 +151,15 @@ class Picture:
         if step.done == 1 and self._guide_lines(scale) is None:
             self._best_pixels = pixels_of(step, self._session.size)
 
-    def _steps(self, size: Size, scale: float, **overrides: Any) -> Iterator[Step]:
+    def _steps(self, size: Size, scale: float, stand_in: Scene | None = None, **overrides: Any) -> Iterator[Step]:
         session = self._session
         settings = session.render_settings | overrides | ({} if session.has_scene else _BEFORE_A_SCENE)
         self.statistics.size, self.statistics.samples = size, settings["samples"]
         outputs = ("color",) if session.selection is None else ("color", "instance")
         guide_lines = self._guide_lines(scale)
-        return self._renderer.steps(session.scene, self.camera, guide_lines, size=size, outputs=outputs, **settings)
+        return self._renderer.steps(
+            stand_in or session.scene, self.camera, guide_lines, size=size, outputs=outputs, **settings
+        )
 
     def _draw(self, steps: Iterator[Step], scale: float) -> Step:
         session, statistics, counters = self._session, self.statistics, self._context.counters

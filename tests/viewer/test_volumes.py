@@ -7,6 +7,7 @@ import renderer as rd
 from renderer.cli import main
 from renderer.viewer.saving import save_view
 from renderer.viewer.session import Session
+from renderer.viewer.thinning import MOST_POINTS, Thinner
 from tests.viewer.scenes import count, flat, pixels_of, project
 
 TALL = {"size": (721, 760), "panel": True}
@@ -99,6 +100,25 @@ def test_applying_a_view_to_its_own_scene_adds_no_second_slice(folder):
     session.volumes.add_slice(0)
     assert len(rd.load_view(save_view(session)).apply(scene).nodes) == 2
     session.tidy()
+
+
+def test_a_moving_picture_has_a_share_of_a_large_cloud_which_is_uploaded_once():
+    scene, thinner = rd.Scene(), Thinner(is_software=True)
+    points = np.random.default_rng(0).uniform(0, 20, (2 * MOST_POINTS[True], 3))
+    node = scene.add(rd.Points(points, np.where(points[:, :1] < 8, (1.0, 0, 0), (0, 0, 1.0))), id=9)
+    with rd.Renderer() as renderer:
+
+        def drawn(scene):
+            return renderer.render(scene, CAMERA, size=(41, 31), samples=1, outputs=("color", "instance"))
+
+        assert thinner.thinned(scene).node(9).mesh.element_count == MOST_POINTS[True]
+        drawn(scene), drawn(thinner.thinned(scene))
+        node.matrix, uploaded = rd.translation(3, 0, 0), renderer.counters.uploaded_bytes
+        whole, thinned = drawn(scene), drawn(thinner.thinned(scene))
+        assert renderer.counters.uploaded_bytes - uploaded < points.nbytes / 100
+    assert (whole.color == thinned.color).all(axis=-1).mean() > 0.95
+    assert thinned.instance.max() == 9
+    assert len(node.mesh.positions) == len(points)
 
 
 def test_a_point_of_a_cloud_is_picked_by_its_number(open_viewer):

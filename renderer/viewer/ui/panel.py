@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import cast
 
 from slimgui import imgui
 
 from renderer.maths.arrays import Size
-from renderer.scene.geometry import Points
+from renderer.viewer.thinning import shown_points
 from renderer.viewer.ui import selection, settings, shaders, theme, tools, volumes
 from renderer.viewer.ui.transfer_editor import TransferEditor
 from renderer.viewer.ui.tree import Tree
@@ -97,9 +96,8 @@ def _contents(form: Form, triangles: int) -> str:
     table = form.session.scene.table
 
     def count() -> dict[str, int]:
-        is_shown, clouds = table.world()[1], table.rows_holding(Points)
-        points = sum(cast(Points, table.contents[row]).element_count for row in clouds if is_shown[row])
-        return {"point": points, "voxel": sum(values_of(volume).size for _, volume in table.shown_volumes())}
+        voxels = sum(values_of(volume).size for _, volume in table.shown_volumes())
+        return {"point": shown_points(form.session.scene), "voxel": voxels}
 
     counts = {"triangle": triangles} | table.derived("points and voxels", form.session.scene.revision, count)
     noun = max(counts, key=lambda noun: counts[noun])
