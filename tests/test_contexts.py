@@ -124,10 +124,11 @@ def test_a_gl_error_is_raised_and_then_forgotten():
 
 def test_a_compile_error_names_the_file_and_line(monkeypatch):
     files = {"main.frag": ['#include "part.glsl"', "void main() {}"], "part.glsl": ["", "", "float x = undeclared;"]}
-    shipped = glsl._lines
-    monkeypatch.setattr(glsl, "_lines", lambda name: files.get(name) or shipped(name))
+    shipped = glsl.lines_of
+    monkeypatch.setattr(glsl, "lines_of", lambda name: files.get(name) or shipped(name))
+    stages = {"vertex": glsl.assemble(["fullscreen.vert"], {}), "fragment": glsl.assemble(["main.frag"], {"A": 1})}
     with rd.Renderer() as renderer, renderer._context.current(), pytest.raises(rd.ShaderError, match=r"part\.glsl:3"):
-        Program(renderer._context, "fullscreen.vert", "main.frag", (("A", 1),), {})
+        Program(renderer._context, stages, {})
 
 
 @on_linux
