@@ -1,10 +1,12 @@
 """A fast, exact GPU renderer for Python, on real OpenGL shaders."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from renderer.batch.anywhere import render, render_views
 from renderer.batch.filming import render_video
 from renderer.batch.labels import Label, render_labels
+from renderer.batch.viewports import Viewport, render_viewports
 from renderer.errors import DeviceError, InputError, LoadError, RendererError, RendererWarning, SaveError, ShaderError
 from renderer.formats.camera_files import load_cameras
 from renderer.formats.comparing import assert_matches, compare
@@ -13,6 +15,7 @@ from renderer.formats.frame import Frame, Frames
 from renderer.formats.loading import load
 from renderer.formats.video import VideoWriter
 from renderer.gpu.devices import list_devices
+from renderer.maths.conventions import convert_pose, convert_projection
 from renderer.maths.indexed import Indexed
 from renderer.maths.transforms import rotation, scaling, translation
 from renderer.pipeline.renderer import Renderer, compute, read_back
@@ -38,17 +41,32 @@ from renderer.scene.transfer import TransferFunction
 from renderer.scene.volume import SparseVolume, Volume
 from renderer.viewer import load_view, view
 
+_LOADED_ON_USE = {
+    "render_batch": "batch.run",
+    "magnify_triangle": "inspector.magnifier",
+    "pixel_history": "inspector.history",
+    "profile": "inspector.counting",
+    "stage_sheet": "inspector.sheet",
+    "trace_vertex": "inspector.vertex_trace",
+}
+"""They take many modules that a first frame need not wait for."""
+
 if TYPE_CHECKING:
     from renderer.batch.run import render_batch
+    from renderer.inspector.counting import profile
+    from renderer.inspector.history import pixel_history
+    from renderer.inspector.magnifier import magnify_triangle
+    from renderer.inspector.sheet import stage_sheet
+    from renderer.inspector.vertex_trace import trace_vertex
 else:
 
     def __getattr__(name: str) -> object:
-        """Batches take many modules that a first frame need not wait for."""
-        if name != "render_batch":
+        if name not in _LOADED_ON_USE:
             raise AttributeError(f"module 'renderer' has no attribute {name!r}")
-        from renderer.batch.run import render_batch
+        return getattr(import_module(f"renderer.{_LOADED_ON_USE[name]}"), name)
 
-        return render_batch
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LOADED_ON_USE})
 
 
 __version__ = "0.1.0"
@@ -92,11 +110,14 @@ __all__ = [
     "Texture",
     "TransferFunction",
     "VideoWriter",
+    "Viewport",
     "Volume",
     "assert_matches",
     "box",
     "compare",
     "compute",
+    "convert_pose",
+    "convert_projection",
     "cylinder",
     "demo_scene",
     "isolines",
@@ -106,18 +127,24 @@ __all__ = [
     "load_cameras",
     "load_environment",
     "load_view",
+    "magnify_triangle",
     "normalize",
+    "pixel_history",
     "plane",
+    "profile",
     "read_back",
     "render",
     "render_batch",
     "render_labels",
     "render_video",
+    "render_viewports",
     "render_views",
     "rotation",
     "scaling",
     "sphere",
+    "stage_sheet",
     "torus",
+    "trace_vertex",
     "translation",
     "view",
 ]

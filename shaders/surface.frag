@@ -20,13 +20,13 @@ uniform vec4 probe_corner;
 #include "lib/probe.glsl"
 #include "lib/surface.glsl"
 #include "lib/view.glsl"
+#include "lib/classic.glsl"
 #include "lib/channels.glsl"  // It reads the varyings.
 
 uniform float mark_size;
 uniform vec2 depth_bias;
 uniform vec2 fragment_depth_bias;  // A share of the depth, and a number of pixels of its slope.
 uniform vec4 wire_color;
-uniform int first_element;
 
 #ifdef OWN_CODE
 // shaders/user/fragment.glsl has these.
@@ -106,11 +106,21 @@ void cover_samples(Surface surface, float depth) {
 
 // The light, and the share of the background that is hidden.
 vec4 radiance_of(Surface surface, float depth) {
-#ifdef LIT
-    return shade(surface, occlusion_of(surface, depth), v_position, surface.to_eye);
+#if defined(CLASSIC)
+    vec4 light = classic_shade(surface, occlusion_of(surface, depth));
+#elif defined(LIT)
+    vec4 light = shade(surface, occlusion_of(surface, depth), v_position, surface.to_eye);
+#elif defined(SHADING_MATCAP)
+    vec4 light = vec4(surface.base_color * matcap_color(surface), 1.0);
 #else
-    return vec4(surface.base_color, 1.0);
+    vec4 light = vec4(surface.base_color, 1.0);
 #endif
+#if defined(LIGHT_MAP_MAP) && defined(LIT)
+    light.rgb += diffuse_color(surface) * (1.0 - surface.metallic) * baked_light();
+#elif defined(LIGHT_MAP_MAP)
+    light.rgb *= baked_light();
+#endif
+    return light;
 }
 
 vec4 light_of(Surface surface, float depth) {
@@ -161,7 +171,9 @@ void write_colors(Surface surface, float depth) {
 #elif defined(BLEND_ADD) || defined(BLEND_SCREEN)
     scale.a *= max3(display);  // Over nothing, a glow is as opaque as it takes to be seen.
 #endif
-#if defined(OUT_COLOR) && defined(LINEAR_TARGET)
+#if defined(OUT_COLOR) && defined(PROBE)
+    out_color = vec4(display, light.a * alpha);
+#elif defined(OUT_COLOR) && defined(LINEAR_TARGET)
     out_color = vec4(display, light.a) * scale;
 #elif defined(OUT_COLOR)
     out_color = vec4(srgb_from_linear(display), 1.0);
@@ -200,9 +212,6 @@ void write_data(Surface surface, float depth) {
 #endif
 #ifdef OUT_WEIGHTS
     out_weights = vec4(v_weights, depth);
-#endif
-#ifdef OUT_SAMPLE
-    out_sample = vec4(gl_SamplePosition, gl_FrontFacing, 1.0);
 #endif
 #ifdef OWN_OUTPUTS
     for (int i = 0; i < OWN_OUTPUTS; i++) out_own[i] = vec4(0.0);
@@ -245,11 +254,7 @@ void write_bounce(Surface surface, vec3 to_eye) {
 #endif
 
 void main() {
-#ifdef PERSPECTIVE
-    vec3 to_eye = -normalize(v_position);
-#else
-    vec3 to_eye = -ray_from_pixel[2].xyz;
-#endif
+    vec3 to_eye = way_to_eye(v_position);
     Surface surface = evaluate_surface(to_eye);
     float depth = fragment_depth();
 #ifdef OWN_CODE

@@ -14,6 +14,7 @@ LAYERS = [
     "formats",
     "gpu",
     "pipeline",
+    "inspector",
     "batch",
     "viewer",
     "__init__",

@@ -32,11 +32,13 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glFramebufferTextureLayer": (c_uint, c_uint, c_uint, c_int, c_int),
     "glGenQueries": (c_int, c_void_p),
     "glGenVertexArrays": (c_int, c_void_p),
+    "glGetMultisamplefv": (c_uint, c_uint, c_void_p),
     "glGetQueryObjectui64v": (c_uint, c_uint, c_void_p),
     "glMultiDrawElements": (c_uint, c_void_p, c_uint, c_void_p, c_int),
     "glPatchParameteri": (c_uint, c_int),
     "glPolygonMode": (c_uint, c_uint),
     "glPolygonOffset": (c_float, c_float),
+    "glProgramUniform1i": (c_uint, c_int, c_int),
     "glReadPixels": (c_int, c_int, c_int, c_int, c_uint, c_uint, c_void_p),
     "glSamplerParameterf": (c_uint, c_uint, c_float),
     "glSamplerParameteri": (c_uint, c_uint, c_int),
@@ -75,6 +77,7 @@ PATCH_VERTICES = 0x8E72
 POLYGON_OFFSET_FILL = 0x8037
 QUERY_RESULT = 0x8866
 RASTERIZER_DISCARD = 0x8C89
+SAMPLE_POSITION = 0x8E50
 SCISSOR_TEST = 0x0C11
 SRGB8_ALPHA8 = 0x8C43
 STENCIL = 0x1802

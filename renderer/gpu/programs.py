@@ -63,6 +63,11 @@ class Program:
             member = self._members[name]
             member.write(data[: member.array_length * member.element_size])  # The compiler may drop an array's end.
 
+    def set_integer(self, name: str, value: int) -> None:
+        """Unlike `set`, it does not bind the program, which transform feedback forbids."""
+        if name in self._members:
+            self._context.gl.glProgramUniform1i(self._program.glo, self._members[name].location, value)
+
     def set_own(self, values: Mapping[str, Array]) -> None:
         """Write a user's uniforms. Those that another user wrote, and any end of an array, get their first values."""
         for name in values.keys() & self._members.keys() - self._initial.keys():

@@ -1,6 +1,7 @@
 """Framebuffers, and reading them back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Literal
 
 import moderngl
@@ -105,6 +106,14 @@ class Target:
         """Fill an attachment from an array of its own size and format."""
         self._textures[name].write(np.ascontiguousarray(array))
 
+    def sample_places(self, samples: int) -> Array:
+        """(samples, 2): where in a pixel each is taken."""
+        self.use()
+        places = np.full((samples, 2), 0.5, np.float32)
+        for index in range(samples if samples > 1 else 0):
+            self._context.gl.glGetMultisamplefv(functions.SAMPLE_POSITION, index, places[index].ctypes.data)
+        return places
+
     def bind_as_texture(self, name: str, unit: int) -> None:
         self._textures[name].use(unit)
 
@@ -141,3 +150,11 @@ class LayeredTarget(Target):
         for slot, array in enumerate(self._textures.values()):
             attachment = functions.COLOR_ATTACHMENT0 + slot
             self._context.gl.glFramebufferTextureLayer(functions.FRAMEBUFFER, attachment, array.glo, 0, layer)
+
+
+@contextmanager
+def keeping_bound(context: Context) -> Iterator[None]:
+    """Afterwards, the target that is bound now is bound again."""
+    bound = context.mgl.fbo
+    yield
+    bound.use()

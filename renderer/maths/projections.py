@@ -57,6 +57,16 @@ def from_intrinsics(intrinsics: Array, size: Size, near: float, far: float) -> A
     return matrix
 
 
+def to_intrinsics(clip_from_view: Array, size: Size) -> Array:
+    """The OpenCV camera matrix of a perspective projection."""
+    if not clip_from_view[3, 2]:
+        raise InputError("an orthographic camera has no OpenCV form")
+    width, height = size
+    pixel_from_clip = np.array([[width, 0, 0, width - 1], [0, -height, 0, height - 1], [0, 0, 0, 2]])
+    intrinsics = (pixel_from_clip @ clip_from_view)[:, :3] * (1, -1, -1)
+    return np.asarray(intrinsics / intrinsics[2, 2] + 0.0)
+
+
 def clip_planes(clip_from_view: Array) -> tuple[float, float]:
     """The depths of the near and far planes along the camera's axis. The far one may be infinite."""
     (a, b), (c, d) = clip_from_view[2:, 2:].tolist()

@@ -9,7 +9,7 @@ from renderer.maths.arrays import Array
 from renderer.pipeline.layout import Batch
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
-from renderer.pipeline.submitting import ranges_of, submit
+from renderer.pipeline.submitting import element_count, part_of, submit
 from renderer.pipeline.surface_programs import TRACED
 from renderer.pipeline.tracing import Call
 from renderer.pipeline.workbench import Workbench
@@ -31,20 +31,13 @@ def traced_vertices(
 def placed_primitives(bench: Workbench, sight: Sight, draw: Draw) -> Iterator[Array]:
     """(primitives, corners, 3), in relative space, as they reach the rasteriser: in parts, if there are very many."""
     program = bench.surfaces.prepare(_call(bench, sight, draw, ("primitives",)))
-    starts, counts = ranges_of(draw, sight.shot.scene.layout)
-    run = partial(submit, sight, draw, program)
-    found = bench.feedback.captured(run, draw.batch.look.drawn_corners, 3, may_refuse=counts.sum() > 1)
-    if found is not None:
+    layout, corners = sight.shot.scene.layout, draw.batch.look.drawn_corners
+    total = element_count(draw, layout)
+    if (found := bench.feedback.captured(partial(submit, sight, draw, program), corners, 3, total > 1)) is not None:
         yield found
         return
-    items = draw.items
-    if len(items) == 1:
-        items, half = items.repeat(2), counts[0] // 2
-        starts, counts = starts + np.array([0, half]), np.array([half, counts[0] - half])
-    for part in (slice(None, len(items) // 2), slice(len(items) // 2, None)):
-        yield from placed_primitives(
-            bench, sight, draw._replace(items=items[part], ranges=(starts[part], counts[part]))
-        )
+    for first, last in ((0, total // 2), (total // 2, total)):
+        yield from placed_primitives(bench, sight, part_of(draw, layout, first, last))
 
 
 def _from_vertex_stage(

@@ -1,6 +1,7 @@
 """The fixed-function state of a draw: its pass's, with whatever its material asks for."""
 
 from renderer.gpu.state import PipelineState
+from renderer.pipeline.looks import Look
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.settings import COLOR_OUTPUTS
 from renderer.pipeline.variants import PassKind, Role
@@ -41,23 +42,26 @@ def blend_of(draw: Draw, kind: PassKind) -> BlendMode | None:
     return draw.state.blend
 
 
+def is_clockwise(view: View, look: Look, is_mirrored: bool) -> bool:
+    """Whether a front face's corners run clockwise in GL's window space."""
+    return view.is_clockwise ^ is_mirrored ^ (look.state is not None and look.state.front_face == "cw")
+
+
 def state_of(draw: Draw, kind: PassKind, view: View, slope_bias: float, margin: int, clip_planes: int) -> PipelineState:
     """`margin` is how many pixels wider than the frame the viewport must be."""
-    look, state, is_clockwise = draw.batch.look, _STATES[kind.role], view.is_clockwise != draw.is_mirrored
+    look, state = draw.batch.look, _STATES[kind.role]
     if kind.prepass:
         state = _PREPASS_STATES[kind.prepass]
     if draw.cap is not None:
         state = _CAP_STATES[draw.cap.step]
-    elif look.state is not None:
-        is_clockwise ^= look.state.front_face == "cw"
-        if kind.role != "wireframe" and not look.is_mark:
-            state = state._replace(polygon=look.state.polygon)
+    elif look.state is not None and kind.role != "wireframe" and not look.is_mark:
+        state = state._replace(polygon=look.state.polygon)
     if draw.state is not None:
         state = _ordered(state, draw.state, blend_of(draw, kind), kind.role, view)
         slope_bias += draw.state.slope_bias
     return state._replace(
         cull=None if look.is_mark or draw.faces == "both" else "front" if draw.faces == "back" else "back",
-        clockwise=is_clockwise,
+        clockwise=is_clockwise(view, look, draw.is_mirrored),
         slope_bias=slope_bias,
         clip_planes=clip_planes,
         viewport=(-margin, -margin, view.size[0] + 2 * margin, view.size[1] + 2 * margin),

@@ -74,6 +74,8 @@ class SurfaceDrawer:
             scene.maps[look.maps].bind(program, self._samplers, sharpness)
         if look.extensions.features:
             program.set("extension_record", np.frombuffer(look.extensions.record, np.float32))
+        if look.maps or look.shininess:
+            program.set("classic_factors", np.array([look.shininess or 0, look.light_map_strength], np.float32))
         if planes:
             program.set("clip_planes", relative_planes(planes, view, cap))
         if look.shader is not None or kind.role == "capture":

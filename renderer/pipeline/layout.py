@@ -109,6 +109,7 @@ class Layout:
         self.is_two_sided = np.repeat(np.array([batch.look.is_two_sided for batch in self.batches], bool), sizes)
         self.has_see_through = any(batch.look.is_see_through for batch in self.batches)
         self.stated_batches = [batch for batch in self.batches if batch.look.state]
+        self.largest_bias = max((abs(b.look.ordering.depth_bias) for b in self.batches if b.look.ordering), default=0.0)
         self.shaders = list(dict.fromkeys(batch.look.shader for batch in self.batches if batch.look.shader))
         self.moved_batches = [batch for batch in self.batches if batch.look.is_moved]
         self.largest_mark = max((b.look.mark_size for b in self.batches if not b.look.is_sized_in_scene), default=0.0)

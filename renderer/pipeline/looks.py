@@ -1,6 +1,7 @@
 """How a material looks on a geometry: all that picks a shader variant and its state, and its plain factors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
@@ -14,7 +15,7 @@ from renderer.pipeline.extensions import Extensions, extensions_of
 from renderer.pipeline.maps import Map
 from renderer.scene.draw_state import DrawState
 from renderer.scene.geometry import Geometry, Marks
-from renderer.scene.material import Material
+from renderer.scene.material import Material, Shading
 from renderer.scene.shader import Shader
 from renderer.scene.texture import Texture
 
@@ -29,7 +30,7 @@ class Look(NamedTuple):
     coverage: Literal["opaque", "mask", "blend"]
     corners: int
     mark_size: float
-    is_lit: bool
+    shading: Shading
     normals: Literal["none", "made", "given", "facets"]
     is_two_sided: bool
     has_colors: bool
@@ -49,6 +50,8 @@ class Look(NamedTuple):
     """The name and width of each of the geometry's own attributes, if its shader reads any."""
     is_computed: bool = False
     is_sized_in_scene: bool = False
+    shininess: float | None = None
+    light_map_strength: float = 1.0
 
     @property
     def is_plain(self) -> bool:
@@ -117,7 +120,7 @@ def look_of(geometry: Geometry, material: Material) -> Look:
         coverage,
         geometry.corners_per_element,
         geometry.size if isinstance(geometry, Marks) else 0.0,
-        material.shading != "unlit",
+        material.shading,
         "given" if geometry.normals is not None else "none" if is_mark else "made",
         material.double_sided and not is_mark and not {"VOLUME", "TRANSMISSION"}.issubset(extensions.features),
         colors is not None,
@@ -129,6 +132,8 @@ def look_of(geometry: Geometry, material: Material) -> Look:
         tangent_uv_set,
         extensions,
         is_sized_in_scene=geometry.margin > 0,
+        shininess=material.shininess,
+        light_map_strength=material.light_map_strength,
     )
 
 
@@ -156,7 +161,7 @@ def _surface_coordinates(
     geometry: Geometry, maps: tuple[Map, ...], extensions: Extensions
 ) -> tuple[frozenset[int], int | None]:
     """The UV sets that are read, and the one that tangents follow, if any are needed."""
-    uv_sets = frozenset(entry.texture.uv_set for entry in maps)
+    uv_sets = frozenset(entry.texture.uv_set for entry in maps if entry.name != "matcap")
     for entry in maps:
         if entry.name in _TANGENT_MAPS:
             return uv_sets, entry.texture.uv_set
@@ -173,7 +178,9 @@ def _usable_maps(geometry: Geometry, material: Material, extensions: Extensions)
     for name, texture in material.textures.items():
         if not extensions.reads(name):
             continue
-        if texture.uv_set < _MOST_UV_SETS and geometry.attribute(f"uv{texture.uv_set}") is not None:
+        if name == "matcap":
+            maps.append(Map.of(name, replace(texture, wrap="clamp", uv_set=0, transform=None)))
+        elif texture.uv_set < _MOST_UV_SETS and geometry.attribute(f"uv{texture.uv_set}") is not None:
             if name not in _TANGENT_MAPS or not isinstance(geometry, Marks):
                 maps.append(Map.of(name, texture))
         elif not isinstance(geometry, Marks):

@@ -60,7 +60,9 @@ class Passes:
         colors = tuple(name for name in COLOR_OUTPUTS if name in drawn)
         data = tuple(name for name in DATA_OUTPUTS if name in drawn)
         own = tuple(name for name in drawn if name.startswith(OWN_PREFIX))
-        is_lit = bool(colors or own) and settings.channel in (None, "nan") and settings.shading != "unlit"
+        is_lit = (
+            bool(colors or own) and settings.channel in (None, "nan") and settings.shading not in ("unlit", "matcap")
+        )
         draw = self._draw_best if colors and settings.is_best else self._draw_fast
         for step in draw(sight, colors, data, is_lit, lane):
             if step.targets or not colors:

@@ -107,7 +107,8 @@ def build_draw_list(
     if len(items) == 0:
         return DrawList(1.0, 2.0, (1.0, 2.0), [])
     fronts, backs = nearest.take(items), farthest.take(items)
-    near, far = fit_clip_planes(view, fronts, backs)
+    room = 0.0 if view.is_perspective or not layout.largest_bias else 2 * layout.largest_bias * np.abs(backs).max()
+    near, far = fit_clip_planes(view, fronts - room, backs + room) if room else fit_clip_planes(view, fronts, backs)
 
     keys = 2 * layout.batch_of_item + poses.is_mirrored
     # One key sorts several times faster than two: the depth becomes a fraction below 1.

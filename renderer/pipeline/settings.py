@@ -50,7 +50,7 @@ MOST_CLIP_PLANES = draw_state.MOST_CLIP_PLANES
 OUTPUTS = (*COLOR_OUTPUTS, *DATA_OUTPUTS, *DERIVED_OUTPUTS, "overdraw")
 POST_INPUTS = ("color", "hdr", "depth", "normal", "instance")
 """A post-processing pass reads each as `frame_<name>`."""
-OWN_PREFIX = "own_"
+OWN_PREFIX = "own:"
 """Goes before the name of an output that a user's shader declares, while it is drawn."""
 _MOST_OWN_OUTPUTS = 8
 Background = Rgba | Literal["environment"] | Array
@@ -174,7 +174,7 @@ class Settings:
 
     @property
     def drawn_outputs(self) -> tuple[str, ...]:
-        names = [name if name in OUTPUTS else OWN_PREFIX + name for name in self.outputs]
+        names = [name if name in OUTPUTS or OWN_PREFIX in name else OWN_PREFIX + name for name in self.outputs]
         if self.is_post_processed:
             names += [name for name in POST_INPUTS if any(f"frame_{name}" in each.code.words for each in self.post)]
         return tuple(dict.fromkeys(drawn for name in names for drawn in DERIVED_OUTPUTS.get(name, (name,))))

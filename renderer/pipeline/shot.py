@@ -43,7 +43,8 @@ class Shot:
     def shadow_stamp(self) -> tuple[object, ...]:
         """Changes with anything that could change a shadow."""
         materials = self.scene.layout.material_records.tobytes()
-        return self.scene.poses, materials, self.lighting, self.settings.clip_planes, self.shader_stamp
+        watcher = self.tracer if self.tracer is not None and self.tracer.redraws_shadows else None
+        return self.scene.poses, materials, self.lighting, self.settings.clip_planes, self.shader_stamp, watcher
 
     def seen_from(self, view: View, all_sides: bool = False, with_hidden_backs: bool = False) -> "Sight":
         scene = self.scene

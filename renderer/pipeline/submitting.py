@@ -18,6 +18,19 @@ def ranges_of(draw: Draw, layout: Layout) -> tuple[Array, Array]:
     return draw.ranges or (layout.starts.take(draw.items), layout.counts.take(draw.items))
 
 
+def element_count(draw: Draw, layout: Layout) -> int:
+    return int(ranges_of(draw, layout)[1].sum())
+
+
+def part_of(draw: Draw, layout: Layout, first: int, last: int) -> Draw:
+    """Its elements from `first` up to `last`, counted through all its items."""
+    starts, counts = ranges_of(draw, layout)
+    ends = np.cumsum(counts)
+    lows, highs = (np.clip(edge - (ends - counts), 0, counts) for edge in (first, last))
+    kept = highs > lows
+    return draw._replace(items=draw.items[kept], ranges=((starts + lows)[kept], (highs - lows)[kept]))
+
+
 def submit(sight: Sight, draw: Draw, program: Program, is_numbered: bool = False, samples: int | None = None) -> None:
     """Given the target's `samples`, points that cannot show in it may be left out."""
     if draw.cap is not None and draw.cap.step != "count":
@@ -27,7 +40,7 @@ def submit(sight: Sight, draw: Draw, program: Program, is_numbered: bool = False
     buffers = scene.vertices(batch).buffers
     buffers.feed(program)
     if samples and (points := points_in_view(sight, draw, samples)) is not None:
-        program.set("first_element", np.array(0, np.int32))
+        program.set_integer("first_element", 0)
         buffers.draw_points(points)
     elif is_numbered or (look.shader and look.shader.code.counts_primitives):
         _submit_numbered(scene.layout, draw, buffers, program)
@@ -56,7 +69,7 @@ def _submit_numbered(layout: Layout, draw: Draw, buffers: GeometryBuffers, progr
     for item, start, count, number in zip(
         *(each.tolist() for each in (draw.items, starts, counts, numbers)), strict=True
     ):
-        program.set("first_element", np.array(number, np.int32))
+        program.set_integer("first_element", number)
         if batch.is_instanced:
             buffers.choose_instance(item - batch.first_item)
         buffers.draw_unbroken(start, count)

@@ -51,5 +51,5 @@ def surface_program(
 def _cap_look(look: Look) -> Look:
     """A cap has its material's factors, and nothing that needs vertices."""
     return Look(
-        "opaque", 3, 0.0, look.is_lit, "made", False, False, True, True, False, (), frozenset(), None, Extensions()
-    )._replace(state=look.state)
+        "opaque", 3, 0.0, look.shading, "made", False, False, True, True, False, (), frozenset(), None, Extensions()
+    )._replace(state=look.state, shininess=look.shininess)

@@ -23,6 +23,7 @@ class Tracer:
 
     sees_hidden_faces = False
     """Whether the faces that could be skipped unseen must be drawn too."""
+    redraws_shadows = False
 
     def draw(self, call: Call, run: Callable[[Call], None]) -> None:
         run(call)

@@ -8,7 +8,7 @@ from renderer.pipeline.looks import Look
 from renderer.pipeline.maps import map_defines
 from renderer.pipeline.settings import COLOR_OUTPUTS, OWN_PREFIX
 from renderer.scene.draw_state import BlendMode
-from renderer.scene.material import MAPS
+from renderer.scene.material import CLASSIC_MAPS, MAPS
 
 Role = Literal["data", "solid", "peel", "layer", "remainder", "over", "tint", "wireframe", "count", "cover", "capture"]
 """What a pass does with its surfaces. `draw_states` gives each its state. A cover discards nothing."""
@@ -41,12 +41,14 @@ class PassKind(NamedTuple):
     """The device draws faster if it tests depth after the shader. See shaders/surface.frag."""
     prepass: Literal["lay", "match"] | None = None
     """Whether it only lays depths down, or shades only what has the depth that was laid."""
-    is_probe: bool = False
-    """It draws a few of the picture's pixels, for the inspector, into a target of their size."""
+    probe: Literal["pixels", "samples"] | None = None
+    """It draws a few of the picture's pixels into a target of their size, for the inspector; and is shaded so often."""
 
 
 def output_defines(outputs: tuple[str, ...], samples: int, tone_mapping: str) -> dict[str, object]:
-    defines: dict[str, object] = {f"OUT_{name.upper()}": slot for slot, name in enumerate(outputs)}
+    defines: dict[str, object] = {
+        f"OUT_{name.upper()}": slot for slot, name in enumerate(outputs) if OWN_PREFIX not in name
+    }
     if own := [slot for slot, name in enumerate(outputs) if name.startswith(OWN_PREFIX)]:
         defines |= {"OWN_OUTPUTS": len(own), "FIRST_OWN_OUTPUT": own[0]}
     return defines | {"SAMPLES": samples, f"TONE_MAPPING_{tone_mapping.upper()}": 1}
@@ -60,15 +62,16 @@ def surface_defines(
     is_shaded = any(name in (*COLOR_OUTPUTS, "bounce") or name.startswith(OWN_PREFIX) for name in outputs)
     has_color = role != "wireframe" and is_shaded
     channel = kind.channel if has_color else None
-    wants_light = look.is_lit if kind.shading is None else kind.shading != "unlit"
-    is_lit = has_color and channel in (None, "nan") and role != "tint" and look.normals != "none" and wants_light
+    shading = _shading_of(look, kind) if has_color and channel in (None, "nan") and role != "tint" else "unlit"
+    is_lit = shading not in ("unlit", "matcap")
     # A user's code may discard by anything about a surface, so it must see the same one in every pass.
-    is_whole = is_lit or channel is not None or role == "tint" or has_code
+    is_whole = shading != "unlit" or channel is not None or role == "tint" or has_code
     has_normals = look.normals != "none" and (is_whole or not outputs.isdisjoint(("normal", "exit")))
     cutoff = None if channel == "alpha" else _alpha_cutoff(look, "layer" if blend else role)
 
     wanted = _maps_read(outputs - {"bounce"} if has_code else outputs, is_whole)
     wanted |= {"base_color"} if has_color or cutoff else set()
+    wanted |= {"light_map"} if has_color else set()
     wanted |= {"normal"} if "normal" in outputs else set()
     defines = output_defines(kind.outputs, kind.samples, kind.tone_mapping if is_lit else "none")
     defines |= dict(kind.lighting) if is_lit else _NO_LIGHTS
@@ -81,6 +84,9 @@ def surface_defines(
     has_colors = look.has_colors and "base_color" in wanted
     flags = {
         "LIT": is_lit,
+        "CLASSIC": shading in ("phong", "gouraud", "flat"),
+        f"SHADING_{shading.upper()}": shading not in ("pbr", "unlit"),
+        "SHININESS": look.shininess and is_lit,
         "CHANNEL": channel,
         f"CHANNEL_{channel}".upper(): channel,
         **dict.fromkeys(look.extensions.features, is_whole),
@@ -102,11 +108,17 @@ def surface_defines(
         "MAY_BE_SOLID": look.may_be_solid and role in ("peel", "remainder"),
         role.upper(): role in ("peel", "remainder", "tint", "wireframe", "cover", "capture"),
         "USER_SHADER": has_code,
-        "PROBE": kind.is_probe,
+        "PROBE": kind.probe,
+        "PROBE_SAMPLES": kind.probe == "samples",
         **_state_flags(look, kind, has_fog=has_color and not channel),
     }
     defines |= {name: count for name, count in counts.items() if count}
     return (*defines.items(), *batch_defines, *((name, 1) for name, is_set in flags.items() if is_set))
+
+
+def _shading_of(look: Look, kind: PassKind) -> str:
+    shading = "unlit" if look.normals == "none" else kind.shading or look.shading
+    return "pbr" if "bounce" in kind.outputs and shading != "unlit" else shading
 
 
 def _state_flags(look: Look, kind: PassKind, has_fog: bool) -> dict[str, object]:
@@ -133,7 +145,7 @@ def _maps_read(outputs: set[str], is_whole: bool) -> set[str]:
     if "bounce" in outputs:
         return set(_BOUNCE_MAPS)
     if is_whole:
-        return set(MAPS)
+        return {*MAPS, *CLASSIC_MAPS}
     return {"metallic_roughness"} if "facet" in outputs else set()
 
 

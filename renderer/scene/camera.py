@@ -237,12 +237,8 @@ class Camera:
 
     def to_opencv(self, size: Size | None = None) -> tuple[Array, Array]:
         """`K` and the 4x4 `camera_from_world` with which OpenCV projects points onto this camera's frames."""
-        if not self.is_perspective:
-            raise InputError("an orthographic camera has no OpenCV form")
-        width, height = self._size(size)
-        pixel_from_clip = np.array([[width, 0, 0, width - 1], [0, -height, 0, height - 1], [0, 0, 0, 2]])
-        intrinsics = (pixel_from_clip @ self.lens.clip_from_view((width, height)) @ _GL_FROM_OPENCV)[:, :3]
-        return intrinsics / intrinsics[2, 2], _GL_FROM_OPENCV @ self.view_from_world
+        size = self._size(size)
+        return projections.to_intrinsics(self.lens.clip_from_view(size), size), _GL_FROM_OPENCV @ self.view_from_world
 
     @property
     def parallel_direction(self) -> Array:

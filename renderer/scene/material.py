@@ -1,4 +1,4 @@
-"""glTF's metallic-roughness material, with its KHR_materials extensions."""
+"""glTF's metallic-roughness material, with its KHR_materials extensions, and the classic kinds of shading."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
@@ -13,7 +13,7 @@ from renderer.scene.revisions import Checked
 from renderer.scene.shader import Shader, surface_shader
 from renderer.scene.texture import Texture
 
-Shading: TypeAlias = Literal["pbr", "unlit"]
+Shading: TypeAlias = Literal["pbr", "phong", "gouraud", "flat", "matcap", "unlit"]
 AlphaMode: TypeAlias = Literal["auto", "opaque", "mask", "blend"]
 
 MAPS = (
@@ -38,7 +38,8 @@ MAPS = (
     "anisotropy",
 )
 """Each has a field named `<map>_texture`, whose channels are read as glTF says."""
-_CORE_MAPS = MAPS[:5]
+CLASSIC_MAPS = ("light_map", "matcap")
+_CORE_MAPS = (*MAPS[:5], *CLASSIC_MAPS)
 
 
 def _texture(value: Any, name: str) -> Texture | None:
@@ -112,6 +113,12 @@ class Material(Checked):
     alpha_cutoff: float = 0.5
     double_sided: bool = True
     name: str = ""
+    shininess: float | None = None
+    """The exponent of a classic highlight, which then has `specular_color`. None matches the roughness."""
+    light_map_texture: Texture | None = None
+    """Baked light, in sRGB. It is added to a lit surface's own, and multiplies an unlit one."""
+    light_map_strength: float = 1.0
+    matcap_texture: Texture | None = None
     state: DrawState | None = None
     shader: Shader | None = None
 
@@ -173,6 +180,8 @@ class Material(Checked):
         "emissive_strength": _not_negative,
         **{f"{name}_texture": _texture for name in _CORE_MAPS},
         "normal_scale": number,
+        "shininess": lambda value, name: None if value is None else positive(value, name),
+        "light_map_strength": _not_negative,
         "occlusion_strength": _fraction,
         "alpha_mode": partial(one_of, options=get_args(AlphaMode)),
         "alpha_cutoff": _not_negative,
@@ -190,12 +199,12 @@ class Material(Checked):
 
     @property
     def textures(self) -> dict[str, Texture]:
-        """The maps that are set, by their names in `MAPS`."""
+        """The maps that are set, by their names in `MAPS` and `CLASSIC_MAPS`."""
         given = self.__dict__
         return {name: given[field] for name, field in _MAP_FIELDS if given.get(field) is not None}
 
 
-_MAP_FIELDS = [(name, f"{name}_texture") for name in MAPS]
+_MAP_FIELDS = [(name, f"{name}_texture") for name in (*MAPS, *CLASSIC_MAPS)]
 
 
 def default_material(has_colors: bool = False) -> Material:

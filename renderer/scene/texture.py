@@ -1,6 +1,6 @@
 """An image, and how a material samples it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -62,6 +62,11 @@ class Texture:
         whole_number(self.uv_set, "uv_set", 0)
         if self.transform is not None:
             object.__setattr__(self, "transform", read_only(float_array(self.transform, "transform", (2, 3))))
+
+    def tiled(self, across: float, down: float | None = None) -> "Texture":
+        """A copy that repeats so many times where this one is seen once. The two share their pixels."""
+        counts = float_array((across, across if down is None else down), "the tiling", (2,))
+        return replace(self, transform=counts[:, None] * (np.eye(2, 3) if self.transform is None else self.transform))
 
     @property
     def size(self) -> tuple[int, int]:

@@ -23,6 +23,8 @@ vec4 material_texel(int item, int texel) {
 uniform vec4 material_record[4];
 #endif
 
+uniform int first_element;  // The number, in its mesh, of the first face of a call.
+
 struct Pose {
     mat3 axes;        // The linear part of world_from_object.
     vec3 place_high;  // Its translation, as the sum of two floats.

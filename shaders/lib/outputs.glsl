@@ -32,9 +32,6 @@ layout(location = FIRST_OWN_OUTPUT) out vec4 out_own[OWN_OUTPUTS];  // Those tha
 #ifdef OUT_WEIGHTS
 layout(location = OUT_WEIGHTS) out vec4 out_weights;  // The corners' weights, and the depth.
 #endif
-#ifdef OUT_SAMPLE
-layout(location = OUT_SAMPLE) out vec4 out_sample;  // The sample's place in its pixel; 1 for a front face; and 1.
-#endif
 #ifdef OUT_WATCH
 layout(location = OUT_WATCH) out vec4 out_watch;
 layout(location = OUT_WATCH_COUNT) out vec4 out_watch_count;

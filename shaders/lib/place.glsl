@@ -2,6 +2,7 @@
 
 #define VARYING out
 #include "lib/pose.glsl"
+#include "lib/blinn_phong.glsl"
 #include "lib/varyings.glsl"
 #include "lib/vertex.glsl"
 
@@ -66,8 +67,10 @@ void set_position(vec3 position, vec4 clip, mat3 axes) {
 #endif
 #ifdef POINTS
     v_dot_centre = (clip.xy / clip.w * 0.5 + 0.5) * viewport.xy;
+#ifndef CAPTURE
     // OpenGL drops a point whose centre is outside the viewport, so points are drawn in a wider one.
     clip.xy *= viewport.xy / (viewport.xy + 2.0 * viewport_margin);
+#endif
 #ifdef SIZED_IN_SCENE
     float scale = max3(vec3(length(axes[0]), length(axes[1]), length(axes[2])));
     v_dot_size = clamp(scene_size * scale / pixel_height(clip.w), 1.0, mark_size);
@@ -90,6 +93,21 @@ void place_at(Vertex vertex, mat3 axes, vec3 position, vec4 clip) {
     vec3 normal = safe_normalize(normal_matrix(axes) * vertex.normal);
 #ifdef NORMALS
     v_normal = normal;
+#endif
+#ifdef SHADING_GOURAUD
+#ifdef MATERIAL_TABLE
+    float shininess = shininess_of(material_texel(vertex.item, 1).y);
+#else
+    float shininess = shininess_of(material_record[1].y);
+#endif
+    for (int side = 0; side < 2; side++) {
+        Reflected sum = reflected_in_the_open(position, side == 0 ? normal : -normal, way_to_eye(position), shininess);
+        v_diffuse[side] = vec4(sum.diffuse, UNFOLDED_ONE);
+        v_specular[side] = sum.specular;
+    }
+#endif
+#ifdef SHADING_FLAT
+    v_last_corner = position;
 #endif
 #ifdef TANGENTS
     v_tangent = vec4(safe_normalize(axes * vertex.tangent.xyz), determinant(axes) < 0.0 ? -vertex.tangent.w : vertex.tangent.w);

@@ -61,6 +61,14 @@ flat VARYING vec4 v_base_color, v_factors, v_emissive;
 #ifdef POSE_TABLE
 flat VARYING int v_node_id;
 #endif
+#ifdef SHADING_GOURAUD
+// Of the side that the normal is on, and of the other. The first's alpha is 1, to divide by as above.
+ACROSS INSIDE VARYING vec4 v_diffuse[2];
+ACROSS INSIDE VARYING vec3 v_specular[2];
+#endif
+#ifdef SHADING_FLAT
+flat VARYING vec3 v_last_corner;
+#endif
 #ifdef USER_SHADER
 flat VARYING int v_item;
 ACROSS VARYING vec3 v_stored_position;
@@ -68,6 +76,8 @@ ACROSS VARYING vec3 v_stored_position;
 #ifdef CUSTOMS
 ACROSS VARYING vec4 v_customs[CUSTOMS];
 #endif
-#ifdef OUT_WEIGHTS
+#if defined(OUT_WEIGHTS) && defined(PROBE_SAMPLES)
+ACROSS sample VARYING vec3 v_weights;
+#elif defined(OUT_WEIGHTS)
 ACROSS VARYING vec3 v_weights;
 #endif

@@ -21,6 +21,14 @@ vec3 pixel_point(vec2 pixel, float depth) {
     return mat3(start_from_pixel) * vec3(pixel, 1.0) + ray * (depth / dot(ray, forward.xyz));
 }
 
+vec3 way_to_eye(vec3 point) {
+#ifdef PERSPECTIVE
+    return -normalize(point);
+#else
+    return -ray_from_pixel[2].xyz;
+#endif
+}
+
 // Where a point is in the picture, from 0 to 1.
 vec2 picture_place(vec3 point) {
     vec4 clip = clip_from_relative * vec4(point, 1.0);

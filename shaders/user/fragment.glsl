@@ -2,7 +2,6 @@
 
 #include "surface.frag"
 #include "user/common.glsl"
-#include "lib/incident.glsl"
 
 #define CURRENT_ITEM v_item
 

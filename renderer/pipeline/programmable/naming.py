@@ -31,6 +31,7 @@ _OF_SURFACES = _ALWAYS | {
     "resolution": Provided("vec2", "vec4(picture_span.zw, 1.0, 1.0)"),
     "node_id": Provided("int", "item_node_id(CURRENT_ITEM)"),
 }
+_NUMBERED = {"gl_PrimitiveID": Provided("int", "first_element + gl_PrimitiveID")}
 PROVIDED = {
     "vertex": _OF_SURFACES
     | {
@@ -40,10 +41,11 @@ PROVIDED = {
         "in_color": Provided("vec4", "given_vertex.color"),
         "in_uv": Provided("vec2", "vec4(given_vertex.uv, 0.0, 1.0)"),
     },
-    "tess_control": _OF_SURFACES,
-    "tess_evaluation": _OF_SURFACES,
-    "geometry": _OF_SURFACES,
+    "tess_control": _OF_SURFACES | _NUMBERED,
+    "tess_evaluation": _OF_SURFACES | _NUMBERED,
+    "geometry": _OF_SURFACES | {"gl_PrimitiveIDIn": Provided("int", "first_element + gl_PrimitiveIDIn")},
     "fragment": _OF_SURFACES
+    | _NUMBERED
     | {
         "v_position": Provided("vec3", "vec4(given_surface.position, 1.0)"),
         "v_normal": Provided("vec3", "vec4(given_surface.smooth_normal, 0.0)"),

@@ -141,13 +141,8 @@ class Joiner:
     def _taken(self) -> dict[str, Declaration | None]:
         """The provided names that the text uses, each with its own declaration if it has one."""
         declared = {each.name: each for each in self.text.declarations}
-        for each in self.text.variables("in") if self.stage == "vertex" or self.hooks else ():
-            if each.name not in self.provided and each.name not in PROVIDED["vertex"]:
-                known = [name for name in self.provided if name not in PROVIDED["geometry"]]
-                raise self.text.error(
-                    each, f"the mesh has no attribute {each.name!r}; there are {', '.join(known)}."
-                    + did_you_mean(each.name, known)
-                )  # fmt: skip
+        for each in self.text.variables("in"):
+            self._check_input(each)
         return {
             name: own
             for name in sorted(self.text.words & self.provided.keys())
@@ -156,6 +151,19 @@ class Joiner:
             or (own.kind == "variable" and own.storage == "in" and name not in self.written)
             or (own.storage == "varying" and self.stage != "vertex" and name not in self.written)
         }
+
+    def _check_input(self, declared: Declaration) -> None:
+        """A driver may leave an input that nothing writes undefined, and say nothing."""
+        is_attribute = self.stage == "vertex" or bool(self.hooks)
+        inputs = {**PROVIDED["vertex" if is_attribute else self.stage], **self.provided}.keys() - PROVIDED[
+            "geometry"
+        ].keys()
+        is_located = not is_attribute and "location" in self.text.code[slice(*declared.span)]
+        if declared.name not in (*self.provided, *inputs, *self.written) and not is_located:
+            known = sorted(name for name in inputs | self.written if not name.startswith("gl_"))
+            lack = "the mesh has no attribute" if is_attribute else "the stage before this one does not write"
+            message = f"{lack} {declared.name!r}; there are {', '.join(known) or 'none'}."
+            raise self.text.error(declared, message + did_you_mean(declared.name, known))
 
     def _providing(self, taken: Mapping[str, Declaration | None]) -> list[str]:
         lines, steps = [], []
