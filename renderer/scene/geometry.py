@@ -229,7 +229,9 @@ class Geometry(Revised):
                 raise InputError(f"{label} of points must have one row for each point")
             values = checked_values(name, label, value.values)
             return Indexed(values, index_array(value.indices, f"{label}' indices", self._elements.shape, len(values)))
-        if name == "colors" and (isinstance(value, str) or (np.ndim(value) == 1 and not holds_text(value))):
+        if name == "colors" and (
+            isinstance(value, str) or (not holds_text(value) and numeric_array(value, label).ndim == 1)
+        ):
             return np.tile(np.array(parse_color(value, label), np.float32), (len(self._positions), 1))
         values = checked_values(name, label, value)
         if len(values) == len(self._positions):
