@@ -58,6 +58,10 @@ class PyVista(Engine):
             self._actor.GetProperty().BackfaceCullingOn()
         else:
             self._plotter.import_gltf(path, set_camera=False)
+            # VTK asks for 4x anisotropic filtering, which we leave off on llvmpipe, and which doubles its time.
+            for actor in self._actors():
+                if (texture := actor.GetProperty().GetTexture("albedoTex")) is not None:
+                    texture.SetMaximumAnisotropicFiltering(1)
 
     def replace_model(self, path: Path) -> None:
         self._plotter.renderer.RemoveAllViewProps()
