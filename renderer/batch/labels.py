@@ -75,13 +75,14 @@ class Labeller:
         self._settings = {name: settings.get(name) for name in _SHAPING_SETTINGS}
         world, shown = scene.table.world()
         geometries = scene.table.rows_of_geometries()
-        nodes = [(row, geometry) for geometry, rows in geometries.items() for row in rows if shown[row]]
+        nodes: list[tuple[int, Any]] = [(row, each) for each, rows in geometries.items() for row in rows if shown[row]]
+        nodes += [(row, volume) for row, volume in scene.table.shown_volumes() if volume.mode == "first"]
         self._rows = np.array([row for row, _ in nodes], np.int64)
         self._is_mesh = [isinstance(geometry, Mesh) for _, geometry in nodes]
         self._corners = np.array(
             [
                 box_corners(bounds_of(posed_positions(scene.table, row, geometry)))
-                if geometry.is_deformable
+                if getattr(geometry, "is_deformable", False)
                 else box_corners(geometry.bounds) @ world[row, :3, :3].T + world[row, :3, 3]
                 for row, geometry in nodes
             ]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import renderer as rd
-from renderer.cli import cameras, scene_flags, video
+from renderer.cli import cameras, scene_flags, video, volume_flags
 from renderer.cli.shared_flags import add_device, add_strict
 from renderer.cli.terminal import say
 from renderer.formats.frame_files import EXTENSIONS, checked_path, holds_all_outputs
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_device(parser)
     add_strict(parser)
     scene_flags.add_arguments(parser)
+    volume_flags.add_arguments(parser)
     cameras.add_arguments(parser)
     video.add_arguments(parser)
 
@@ -72,6 +73,7 @@ def _scene(options: argparse.Namespace, view: "SavedView | None") -> rd.Scene:
     scene_flags.set_surroundings(options, scene, None if environment is None else rd.load_environment(environment))
     if options.variant is not None:
         scene.variant = options.variant
+    volume_flags.apply(options, scene)
     return scene
 
 

@@ -8,7 +8,8 @@ from typing import overload
 
 import numpy as np
 
-from renderer.errors import RendererError
+from renderer.errors import InputError, RendererError
+from renderer.formats.color_bars import with_color_bar
 from renderer.formats.frame_files import checked_path, not_rendered, save_outputs, shown_output
 from renderer.formats.image_files import encode_png
 from renderer.formats.masks import Box, regions_of
@@ -16,6 +17,8 @@ from renderer.formats.previews import PREVIEWS, contact_sheet
 from renderer.maths.arrays import Array, Size, one_of
 from renderer.maths.transforms import transform_points
 from renderer.scene.camera import Camera
+from renderer.scene.color_maps import ColorMap
+from renderer.scene.transfer import TransferFunction
 
 
 class MissingOutputError(RendererError, AttributeError):
@@ -123,6 +126,13 @@ class Frame(_Rendered):
         if is_world:
             return points
         return transform_points(self.camera.view_from_world, points) * ((1, -1, -1) if space == "opencv" else 1)
+
+    def with_color_bar(self, colors: ColorMap | TransferFunction, title: str = "") -> "Frame":
+        """A frame whose `color` has the key to a colour map at its right. The other outputs are shared."""
+        if not isinstance(colors, ColorMap | TransferFunction):
+            raise InputError(f"colors must be a ColorMap or a TransferFunction, not a {type(colors).__name__}")
+        color_map = colors if isinstance(colors, ColorMap) else colors.color_map
+        return Frame(self.outputs | {"color": with_color_bar(self.color, color_map, str(title))}, self.camera)
 
     def save(self, path: str | os.PathLike[str], output: str | None = None, quality: int | None = None) -> Path:
         """Write a .png, .jpg, .webp, .exr or .npz file, whole or not at all. Missing folders are made.

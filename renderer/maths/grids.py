@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from renderer.errors import InputError
 from renderer.maths.arrays import Array
 
+_PIECE = 2**16
+
 
 def value_array(value: ArrayLike, name: str) -> Array:
     """`value` as an array of real numbers, not copied if it is one. What a masked array hides becomes NaN."""
@@ -28,6 +30,14 @@ def finite_range(values: Array) -> tuple[float, float]:
         return 0.0, 0.0
     low, high = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
     return (low, high) if np.isfinite([low, high]).all() else finite_range(values[np.isfinite(values)])
+
+
+def histogram(values: Array, bins: int, low: float, high: float) -> tuple[Array, Array]:
+    """As numpy's, which refuses a range that is narrow beside its distance from zero."""
+    counts, flat = np.zeros(bins, np.int64), values.ravel("K")
+    for start in range(0, len(flat), _PIECE):
+        counts += np.histogram(flat[start : start + _PIECE] - np.float64(low), bins, (0, high - low))[0]
+    return counts, np.linspace(low, high, bins + 1)
 
 
 def trilinear(grid: Array, points: Array) -> Array:
@@ -71,15 +81,22 @@ def over_blocks(combine: np.ufunc, grid: Array, side: int) -> Array:
     return grid
 
 
+def dilated(grid: Array) -> Array:
+    """Each cell's greatest value, of its own and those of all the cells that it touches."""
+    for axis in range(grid.ndim):
+        rows, grid = grid.swapaxes(0, axis), grid.copy()
+        wider = grid.swapaxes(0, axis)
+        np.maximum(wider[1:], rows[:-1], out=wider[1:])
+        np.maximum(wider[:-1], rows[1:], out=wider[:-1])
+    return grid
+
+
 def distances_to(is_taken: Array, most: int) -> Array:
     """uint16: how many moves of a chess king each cell is from the nearest that is taken, or `most` if that is less."""
-    reached, distances = is_taken.copy(), np.zeros(is_taken.shape, np.uint8)
+    reached, distances = is_taken, np.zeros(is_taken.shape, np.uint16)
     for _ in range(most):
         if reached.all():
             break
         distances += ~reached
-        for axis in range(reached.ndim):
-            rows = reached.swapaxes(0, axis)
-            rows[1:] |= rows[:-1]
-            rows[:-1] |= rows[1:]
-    return distances.astype(np.uint16)
+        reached = dilated(reached)
+    return distances

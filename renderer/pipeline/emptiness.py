@@ -15,6 +15,8 @@ def explain_empty(scene: ResidentScene, view: View) -> str:
         return 'a volume has no surface to give data outputs or channels, except in the mode "first"'
     if len(layout) == 0 and volumes.placed:
         return "every volume is outside the camera's field of view, or its near and far planes"
+    if len(layout) == 0 and volumes.has_any:
+        return "every volume is hidden, or scaled to nothing"
     if len(layout) == 0:
         return "the scene has no geometry"
     if not poses.is_shown.any():

@@ -103,8 +103,8 @@ def exact_data(rays: Rays, texels: Texels, look: Look) -> tuple[Array, Texels]:
 
     (x, y), inner = (piece.places - corner)[:, is_inside, None], around[:, is_inside]
     for name in _INTERPOLATED.intersection(found):
-        a, b, c, d = texels[name].take(inner, axis=0)
-        between = (a + (b - a) * x) * (1 - y) + (c + (d - c) * x) * y
+        a, b, c, d = np.atleast_3d(texels[name].take(inner, axis=0))
+        between = ((a + (b - a) * x) * (1 - y) + (c + (d - c) * x) * y).reshape(-1, *texels[name].shape[1:])
         found[name][is_inside] = normalised(between.T).T if name == "normal" else between
     covered = np.flatnonzero(found["instance"])
     is_volume, sampled = rays.sampled_depths(covered, found)

@@ -110,7 +110,7 @@ class Workbench:
         settings, kind = sight.shot.settings, self.kind(sight, role, outputs, samples, is_linear, lit_defines)
         values = {name: np.asarray(value, np.float32) for name, value in uniforms.items()}
         if settings.fog is not None:
-            values |= _fog_uniforms(settings.fog)
+            values |= fog_uniforms(settings.fog)
         is_shading = role in ("solid", "data") and not set(kind.outputs).isdisjoint(("color", "hdr"))
         if not (settings.depth_prepass and is_shading):
             self.surfaces.draw(sight, draws, kind, values, self.tracer)
@@ -176,7 +176,7 @@ def bind_all(target: Target, prefix: str, names: Iterable[str]) -> None:
         target.bind_as_texture(name, SLOTS[f"{prefix}_{name}"])
 
 
-def _fog_uniforms(fog: Fog) -> dict[str, Array]:
+def fog_uniforms(fog: Fog) -> dict[str, Array]:
     slope = fog.density or 1 / (cast(float, fog.end) - fog.start)
     color = linear_from_srgb(cast(tuple[float, ...], fog.color)[:3])
     return {"fog_color": np.array(color, np.float32), "fog_ramp": np.array([slope, -slope * fog.start], np.float32)}

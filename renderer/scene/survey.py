@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.maths.grids import finite_range
+from renderer.maths.grids import finite_range, histogram
 from renderer.scene.color_maps import Window, window_around
 from renderer.scene.transfer import TransferFunction
 
@@ -43,7 +43,7 @@ class Survey:
         """Bone in a CT scan, and else the value that best parts the others in two (Otsu 1979)."""
         if self._is_ct:
             return _BONE
-        counts, edges = np.histogram(self._sample, 256, self.window)
+        counts, edges = histogram(self._sample, 256, *self.window)
         below, sums = np.cumsum(counts, dtype=float), np.cumsum(counts * np.arange(256.0))
         spread = (sums[-1] * below - sums * below[-1]) ** 2 / np.maximum(below * (below[-1] - below), 1)
         return float(edges[1:][spread >= spread.max() * (1 - 1e-9)].mean())

@@ -21,7 +21,7 @@ from renderer.maths.arrays import (
     whole_number,
 )
 from renderer.maths.bounds import bounds_of
-from renderer.maths.grids import value_array
+from renderer.maths.grids import histogram, value_array
 from renderer.scene.color_maps import ColorMap, Window, checked_window, window_around
 from renderer.scene.geometry import Mesh
 from renderer.scene.named_colors import NAMED_COLORS
@@ -124,7 +124,7 @@ class Voxels(Revised):
     def histogram(self, bins: int = 256, window: Window | None = None) -> tuple[Array, Array]:
         """The counts, and the `bins + 1` edges, over `window` or else the whole range."""
         limits = window_around(*self.range) if window is None else checked_window(window, "window")
-        return np.histogram(self._values.ravel("K"), whole_number(bins, "bins", 1, 2**16), np.array(limits))  # type: ignore[arg-type]
+        return histogram(self._values, whole_number(bins, "bins", 1, 2**16), *limits)
 
 
 class Volume(Voxels):

@@ -14,7 +14,7 @@
 uniform sampler2D volume_edges;
 
 void main() {
-    vec3 surfaces = surfaces_here();
+    vec3 surfaces = surfaces_at(gl_FragCoord.xy);
     if (surfaces.x >= surfaces.y) discard;
 #ifdef AT_EDGES
     if (!is_edge(volume_edges, ivec2(gl_FragCoord.xy))) discard;

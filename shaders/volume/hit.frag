@@ -5,6 +5,7 @@
 #include "lib/lighting.glsl"
 #include "lib/outputs.glsl"
 #include "volume/ray.glsl"
+#include "volume/shading.glsl"
 
 const int BISECTIONS = 3;
 
@@ -70,13 +71,14 @@ void write_colors(Surface surface, float depth, vec3 position, vec3 to_eye) {
 #else
     vec3 light = surface.base_color, display = light;
 #endif
+    Glow glow = in_fog(Glow(vec4(light, 1.0), vec4(display, 1.0)), position);
 #if defined(OUT_COLOR) && defined(LINEAR_TARGET)
-    out_color = vec4(display, 1.0);
+    out_color = glow.display;
 #elif defined(OUT_COLOR)
-    out_color = vec4(srgb_from_linear(display), 1.0);
+    out_color = vec4(srgb_from_linear(glow.display.rgb), 1.0);
 #endif
 #ifdef OUT_HDR
-    out_hdr = vec4(light, 1.0);
+    out_hdr = glow.light;
 #endif
 }
 

@@ -17,20 +17,19 @@ void keep_greater(inout vec2 best, Field field, Path path, float place) {
 
 // Each returns the value, which is -NEVER for none, and its place.
 vec2 maximum(Field field, Path path) {
+    // A block's entry is the peak of it and its neighbours, and so bounds a stride of twice its side.
+    float steps = max(floor(2.0 * field.block_side / field.step), 1.0), stride = steps * path.step;
+    float start = floor(path.span.x / stride) * stride;
+    // The first sample of every stride comes first. It is seldom far below the peak, and then most strides cannot beat it.
     vec2 best = vec2(-NEVER, path.span.x);
-    keep_greater(best, field, path, path.span.x);
-    float place = path.span.x, steps_done = -NEVER;
-    while (place < path.span.y) {
+    for (float place = start; place < path.span.y + stride; place += stride) keep_greater(best, field, path, place);
+    for (float place = start; place < path.span.y; place += stride) {
         bool is_lower;
         do {
-            vec3 block = block_at(field, path, place);
-            is_lower = block_entry(field, block) <= floor(best.x);
-            if (is_lower) place = max(exit_of(field, path, block, 1.0), place + 0.02 * path.step);
+            is_lower = block_entry(field, block_at(field, path, place + 0.5 * stride)) <= floor(best.x);
+            place += is_lower ? stride : 0.0;
         } while (is_lower && place < path.span.y);
-        float first = max(floor(place / path.step), steps_done);
-        for (int i = 1; i <= RUN; i++) keep_greater(best, field, path, (first + float(i)) * path.step);
-        steps_done = first + float(RUN);
-        place = max(steps_done * path.step, place + 0.5 * path.step);
+        for (float i = 1.0; i < steps && !is_lower; i++) keep_greater(best, field, path, place + i * path.step);
     }
     // The peak is likely to lie between two samples.
     best.y = clamp(best.y, path.span.x, path.span.y);
@@ -66,5 +65,5 @@ Glow project(ViewRay ray, vec3 surfaces) {
 #endif
     vec4 color = color_of(0, bin_of(found.x));
     bool is_here = part.x < part.y && found.x > -NEVER && found.y >= surfaces.x && found.y < surfaces.y;
-    return unshaded(vec4(color.rgb, 1.0) * (is_here ? color.a : 0.0));
+    return is_here ? in_fog(unshaded(vec4(color.rgb, 1.0) * color.a), ray.origin + ray.direction * found.y) : NO_GLOW;
 }

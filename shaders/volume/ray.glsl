@@ -32,10 +32,10 @@ ViewRay ray_through(vec2 pixel) {
     return ray;
 }
 
-// The surfaces in front of and behind what is being drawn at this pixel, and the solid one behind them all.
-vec3 surfaces_here() {
+// The surfaces in front of and behind what is being drawn at a pixel, and the solid one behind them all.
+vec3 surfaces_at(vec2 pixel) {
 #ifdef SPANNED
-    return texelFetch(volume_spans, ivec2(gl_FragCoord.xy), 0).xyz - ray_limits.z;
+    return texelFetch(volume_spans, ivec2(pixel), 0).xyz - ray_limits.z;
 #else
     return vec3(-NEVER, NEVER, NEVER);
 #endif
@@ -81,14 +81,11 @@ float block_entry(Field field, vec3 block) {
     return float(texelFetch(volume_blocks, ivec3(block + vec3(0.0, 0.0, field.first_block_layer)), 0).r);
 }
 
-// Where the path leaves the blocks that are fewer than `reach` away from this one.
-float exit_of(Field field, Path path, vec3 block, float reach) {
-    return -max3((path.origin - (block + 0.5 + sign(path.inverse) * (reach - 0.5)) * field.block_side) * path.inverse);
-}
-
 // How far the path is surely empty, which is `place` itself if its block is not.
 float leap(Field field, Path path, float place) {
     vec3 block = block_at(field, path, place);
     float reach = block_entry(field, block);
-    return reach == 0.0 ? place : max(exit_of(field, path, block, reach), place + 0.02 * path.step);
+    // Where it leaves the blocks that are fewer than `reach` away.
+    float exit = -max3((path.origin - (block + 0.5 + sign(path.inverse) * (reach - 0.5)) * field.block_side) * path.inverse);
+    return reach == 0.0 ? place : max(exit, place + 0.02 * path.step);
 }

@@ -2,6 +2,8 @@
 
 #include "lib/color.glsl"
 #include "lib/environment.glsl"
+#include "lib/fog.glsl"
+#include "lib/view.glsl"
 #include "volume/field.glsl"
 
 // Premultiplied: the light, and the same after tone mapping.
@@ -42,6 +44,19 @@ Glow shaded(vec4 premultiplied, Field field, vec3 slope, vec3 position, vec3 to_
     return Glow(
         vec4(mix(color, radiance, share), 1.0) * premultiplied.a,
         vec4(mix(color, tone_map(radiance * EXPOSURE), share), 1.0) * premultiplied.a);
+}
+
+Glow in_fog(Glow glow, vec3 position) {
+#ifdef FOG
+#ifdef PERSPECTIVE
+    float reach = length(position);
+#else
+    float reach = dot(position, forward.xyz);
+#endif
+    glow.light.rgb = fogged(glow.light.rgb, glow.light.a, reach);
+    glow.display.rgb = fogged(glow.display.rgb, glow.display.a, reach);
+#endif
+    return glow;
 }
 
 void add(inout Glow sum, Glow glow, float weight) {

@@ -6,7 +6,7 @@
 #include "volume/splat.glsl"
 
 // In voxels. Narrower ones would not add up to an even sheet, and wider ones would blur.
-const float DEVIATION = 0.56;
+const float DEVIATION = 0.6;
 
 uniform isampler2D splat_records;
 uniform mat4 relative_from_voxel;
@@ -39,8 +39,9 @@ void main() {
 #if SHADED
     Glow glow = shaded(vec4(color.rgb, 1.0), field, slope.xyz, position, to_eye);
 #else
-    Glow glow = unshaded(color);
+    Glow glow = unshaded(vec4(color.rgb, 1.0));
 #endif
+    glow = in_fog(glow, position);
     v_light = glow.light.rgb;
     v_display = glow.display.rgb;
     v_offset = (vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) * 2.0 - 1.0) * SPLAT_REACH;

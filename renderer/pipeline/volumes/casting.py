@@ -8,11 +8,12 @@ from renderer.gpu.programs import Program
 from renderer.gpu.state import PipelineState
 from renderer.gpu.textures import drop_samplers
 from renderer.maths.arrays import Array
+from renderer.pipeline.caps import relative_planes
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.slots import SLOTS
 from renderer.pipeline.volumes.ordering import MOST_TOGETHER, rectangle_of
 from renderer.pipeline.volumes.resident import Placed
-from renderer.pipeline.workbench import Workbench
+from renderer.pipeline.workbench import Workbench, fog_uniforms
 
 UNITS = [SLOTS[f"map_{index}"] for index in range(9)] + [SLOTS["stacked_maps"]]
 """No volume's pass reads a material's maps, and each draw of a surface binds its own."""
@@ -32,7 +33,11 @@ def volume_program(
     own: dict[str, object] = dict(sight.shot.lighting.defines) | {"DIRECTIONAL_CASTERS": 0, "LOCAL_CASTERS": 0}
     own |= {"VOLUMES": len(group), "SHADED": shaded, "HOLED": holed, "CLIP_PLANES": len(settings.clip_planes)}
     own |= {"PERSPECTIVE": 1} if view.is_perspective else {}
+    fog = None if settings.channel else settings.fog
+    own |= {"FOG": 1, f"FOG_{fog.kind}".upper(): 1} if fog else {}
     program = bench.programs.get(vertex, fragment, tuple((own | dict(defines)).items()))
+    for name, values in (fog_uniforms(fog) if fog else {}).items():
+        program.set(name, values)
 
     drop_samplers(bench.context, UNITS)
     tables, blocks = sight.shot.scene.volumes.textures(group)
@@ -58,10 +63,7 @@ def volume_program(
     program.set("volume_records", np.array(records, np.float32))
     program.set("ray_limits", np.array([view.near_limit, min(view.far_limit, _FARTHEST), middle], np.float32))
     if settings.clip_planes:
-        planes = np.array(settings.clip_planes)
-        planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
-        planes[:, 3] += planes[:, :3] @ view.eye
-        program.set("clip_planes", planes.astype(np.float32))
+        program.set("clip_planes", relative_planes(settings.clip_planes, view, None))
     return program
 
 

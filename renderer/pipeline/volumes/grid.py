@@ -9,7 +9,7 @@ from renderer.errors import InputError
 from renderer.gpu.context import Context
 from renderer.gpu.textures import GridTexture
 from renderer.maths.arrays import Array
-from renderer.maths.grids import distances_to, over_blocks
+from renderer.maths.grids import dilated, distances_to, over_blocks
 from renderer.pipeline.volumes.tables import Table
 from renderer.scene.volume import Volume
 
@@ -74,8 +74,8 @@ class Grid:
         return distances_to(is_crossed, _LONGEST_LEAP)
 
     def peaks(self, table: Table) -> Array:
-        """The bin of each block's greatest value."""
-        return table.bins(self._block_ranges[1]).astype(np.uint16)
+        """The bin of the greatest value in each block and its neighbours."""
+        return dilated(table.bins(self._block_ranges[1]).astype(np.uint16))
 
     def _check_size(self) -> None:
         context, texel_bytes = self._context, np.dtype(self._kind).itemsize * (1 + self.has_holes)

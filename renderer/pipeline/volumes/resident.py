@@ -1,5 +1,6 @@
 """A scene's volumes as they stand now, and what they keep on the device."""
 
+import math
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar
@@ -21,8 +22,12 @@ from renderer.scene.table import NodeTable
 from renderer.scene.volume import Volume, Voxels
 
 Kept = TypeVar("Kept")
-_USUAL_STEP, _FINEST_STEP = 0.5, 0.125
+_USUAL_STEP, _FINEST_STEP = 0.5, 0.2
 """Voxels."""
+_MOST_STEPS = 6000
+"""Along a ray. llvmpipe ends a shader's loops after 65,535 turns in all, and a pixel may cast four rays."""
+_DEEPEST_STEP = 0.6
+"""The most optical depth that a step should have."""
 
 
 class Look:
@@ -67,10 +72,9 @@ class Placed:
     @cached_property
     def step(self) -> float:
         """By default short enough that no step hides its own far end, whose colour may differ."""
-        if given := getattr(self.volume, "step", None):
-            return float(given)
         densest = self.look.table.extinction.max() * self.layers_per_voxel.max() * (self.volume.mode == "composite")
-        return max(_USUAL_STEP / max(float(densest) * _USUAL_STEP / 2, 1), _FINEST_STEP)
+        usual = max(_USUAL_STEP / max(float(densest) * _USUAL_STEP / _DEEPEST_STEP, 1), _FINEST_STEP)
+        return max(getattr(self.volume, "step", None) or usual, math.dist(*self.box) / _MOST_STEPS)
 
     def reach(self, view: View) -> tuple[float, float] | None:
         """Its nearest and farthest depths, if it may be in view."""
@@ -86,6 +90,7 @@ class ResidentVolumes:
         self._context, self._shared = context, shared
         self._stamp: object = None
         self.placed: list[Placed] = []
+        self.has_any = False
         self._textures: dict[tuple[Look, ...], tuple[WordTable, GridTexture | None]] = {}
         self._planes: dict[tuple[Placed, Placed], Array | None] = {}
 
@@ -98,7 +103,7 @@ class ResidentVolumes:
         self.placed = [Placed(each, self._look(each), world[row], int(table.ids[row])) for row, each in shown]
         looks = {each.look for each in self.placed}
         self._textures = {group: kept for group, kept in self._textures.items() if looks.issuperset(group)}
-        self._stamp, self._planes = stamp, {}
+        self._stamp, self._planes, self.has_any = stamp, {}, bool(table.rows_holding(Voxels))
 
     def in_view(self, view: View, are_solid: bool) -> list[Placed]:
         """The first-hit surfaces, or else the clouds."""
