@@ -18,6 +18,8 @@ from renderer.maths.arrays import Size, number, one_of, positive, whole_number
 from renderer.pipeline.settings import Settings
 from renderer.scene.camera import DEFAULT_SIZE, Camera
 from renderer.scene.graph import Scene
+from renderer.scene.shader import Shader
+from renderer.scene.texture import Texture
 
 LAYOUTS = ("images", "nerf", "coco", "bop")
 SAMPLERS = ("ring", "sphere", "random")
@@ -160,6 +162,13 @@ def _hash(data: bytes) -> str:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Shader):
+        texts = {
+            stage: (own.code, own.version, own.extensions, own.libraries) for stage, own in value.code.texts.items()
+        }
+        return [texts, dict(value.uniforms), value.reach]
+    if isinstance(value, Texture):  # Not the file that it may have come from.
+        return [getattr(value, each.name) for each in fields(Texture)]
     if is_dataclass(value):
         pairs = [(each, getattr(value, each.name)) for each in fields(value)]
         changed = {each.name: held for each, held in pairs if isinstance(held, np.ndarray) or held != each.default}

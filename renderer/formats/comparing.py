@@ -12,7 +12,7 @@ from renderer.formats.frame import Frame
 from renderer.formats.frame_files import checked_path, save_outputs, shown_output
 from renderer.formats.image_files import over_white, read_image
 from renderer.formats.loading import path_argument
-from renderer.formats.previews import PREVIEWS
+from renderer.formats.previews import preview
 from renderer.maths.arrays import Array, number, whole_number
 from renderer.maths.perception import differences
 from renderer.scene.texture import rgba_pixels
@@ -107,5 +107,5 @@ def assert_matches(
 
 def _pixels(value: Any, name: str) -> Array:
     if isinstance(value, Frame):
-        return PREVIEWS[shown_output(value.outputs)](value.outputs[shown_output(value.outputs)])
+        return preview(name := shown_output(value.outputs), value.outputs[name])
     return read_image(value) if isinstance(value, str | os.PathLike) else rgba_pixels(value, name)

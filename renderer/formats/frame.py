@@ -13,7 +13,7 @@ from renderer.formats.color_bars import with_color_bar
 from renderer.formats.frame_files import checked_path, not_rendered, save_outputs, shown_output
 from renderer.formats.image_files import encode_png
 from renderer.formats.masks import Box, regions_of
-from renderer.formats.previews import PREVIEWS, contact_sheet
+from renderer.formats.previews import contact_sheet, preview
 from renderer.maths.arrays import Array, Size, one_of
 from renderer.maths.transforms import transform_points
 from renderer.scene.camera import Camera
@@ -150,7 +150,7 @@ class Frame(_Rendered):
 
     def _repr_png_(self) -> bytes:
         name = shown_output(self.outputs)
-        return encode_png(PREVIEWS[name](self.outputs[name]))
+        return encode_png(preview(name, self.outputs[name]))
 
 
 class Frames(_Rendered, Sequence[Frame]):

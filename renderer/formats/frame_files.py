@@ -12,7 +12,7 @@ from renderer.errors import InputError, SaveError
 from renderer.formats.atomic import atomic_file
 from renderer.formats.image_files import encode_jpeg, encode_png, encode_webp
 from renderer.formats.loading import path_argument
-from renderer.formats.previews import PREVIEWS
+from renderer.formats.previews import preview
 from renderer.maths.arrays import Array, whole_number
 from renderer.maths.colour import linear_from_srgb
 
@@ -48,7 +48,7 @@ def _exr_channels(outputs: Outputs) -> dict[str, Array]:
             channels |= {layer + letter: plane for letter, plane in zip("RGBA", _premultiplied(values), strict=True)}
         elif values.ndim == 3:
             planes = np.moveaxis(values.astype(np.float32, copy=False), -1, 0)  # EXR has no doubles.
-            channels |= {f"{name}.{axis}": plane for axis, plane in zip("XYZ", planes, strict=False)}
+            channels |= {f"{name}.{axis}": plane for axis, plane in zip("XYZW", planes, strict=False)}
         else:
             # EXR's only integer type is unsigned, so a negative id keeps its bits and reads back through int32.
             channels["Z" if name == "depth" else name] = values.view(np.uint32) if values.dtype.kind == "i" else values
@@ -109,7 +109,7 @@ def save_outputs(outputs: Outputs, path: Path, output: str | None, quality: int 
     encode, longest_side = PICTURE_FORMATS[path.suffix.lower()]
     if max(outputs[name].shape[:2]) > longest_side:
         raise SaveError(f"{path} cannot be written: the format's longest side is {longest_side} pixels; use .png")
-    encoded = encode(PREVIEWS[name](outputs[name]), quality)
+    encoded = encode(preview(name, outputs[name]), quality)
     with atomic_file(path) as stream:
         stream.write(encoded)
     return path

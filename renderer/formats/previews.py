@@ -49,6 +49,14 @@ def _stretched(values: Array) -> Array:
     return _picture((values - lowest) / np.where(span, span, 1), covered)
 
 
+def _any_values(values: Array) -> Array:
+    """A count, or a shader's own output: one number as grey, and more as red, green and blue."""
+    finite = np.nan_to_num(np.atleast_3d(values)[..., :3].astype(np.float64), posinf=0, neginf=0)
+    lowest, highest = min(finite.min(), 0), max(finite.max(), 0)
+    shares = (finite - lowest) / (highest - lowest or 1)
+    return _picture(np.pad(shares, ((0, 0), (0, 0), (0, int(shares.shape[2] == 2)))), np.ones(values.shape[:2]))
+
+
 def _uv(uv: Array) -> Array:
     return _picture(np.dstack([uv % 1, np.zeros(uv.shape[:2])]), np.asarray(uv.any(axis=-1)))
 
@@ -61,7 +69,7 @@ def _flow(flow: Array) -> Array:
     return _picture(1 - (1 - wheel) * (speed / (speed.max() or 1))[..., None], np.ones(speed.shape))
 
 
-PREVIEWS: dict[str, Callable[[Array], Array]] = {
+_PREVIEWS: dict[str, Callable[[Array], Array]] = {
     "color": np.asarray,
     "hdr": _hdr,
     "depth": _depth,
@@ -74,7 +82,11 @@ PREVIEWS: dict[str, Callable[[Array], Array]] = {
     "flow": _flow,
     "face": lambda numbers: _instance(numbers + 1),
 }
-"""From one view of an output to uint8 (H, W, 4)."""
+
+
+def preview(output: str, values: Array) -> Array:
+    """From one view of an output to uint8 (H, W, 4)."""
+    return _PREVIEWS.get(output, _any_values)(values)
 
 
 def contact_sheet(output: str, views: Sequence[Array] | Array) -> Array:
@@ -87,6 +99,6 @@ def contact_sheet(output: str, views: Sequence[Array] | Array) -> Array:
     width, height = max(1, int(width * scale)), max(1, int(height * scale))
     sheet = Image.new("RGBA", (columns * width, math.ceil(len(views) / columns) * height))
     for place, view in enumerate(views):
-        tile = Image.fromarray(PREVIEWS[output](view)).resize((width, height), Image.Resampling.BOX)
+        tile = Image.fromarray(preview(output, view)).resize((width, height), Image.Resampling.BOX)
         sheet.paste(tile, (place % columns * width, place // columns * height))
     return np.asarray(sheet)

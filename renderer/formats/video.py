@@ -13,7 +13,7 @@ from renderer.formats.atomic import atomic_file
 from renderer.formats.frame import Frame, Frames
 from renderer.formats.frame_files import EXTENSIONS, Outputs, save_outputs, shown_output
 from renderer.formats.loading import path_argument
-from renderer.formats.previews import PREVIEWS
+from renderer.formats.previews import preview
 from renderer.maths.arrays import Size, number, whole_number
 from renderer.scene.texture import rgba_pixels
 
@@ -105,7 +105,7 @@ class VideoWriter:
             stream = self._file.enter_context(atomic_file(self.path))
             self._encoder = self._format.encoder(stream, self._size, self.fps, self._quality)
         name = shown_output(outputs)
-        self._encoder.add(PREVIEWS[name](outputs[name]))
+        self._encoder.add(preview(name, outputs[name]))
 
     def _guarded(self, step: Callable[[], None]) -> None:
         try:

@@ -10,6 +10,7 @@ from renderer.scene.glsl_text import Origin, quoted
 
 _INCLUDE = re.compile(r'\s*#include\s+"([^"]+)"')
 # Mesa and AMD write 0:12, and NVIDIA writes 0(12).
+_WARNING = re.compile(r"[\d:() ]*warning\b", re.IGNORECASE)
 _LOG_LOCATION = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
 LEAST_VERSION = 410
 
@@ -33,7 +34,8 @@ class Source:
     def explain(self, log: str) -> str:
         """A compiler's log with its locations replaced by files and lines, and each such line quoted."""
         explained, last = [], None
-        for entry in log.splitlines():
+        # An error sets off warnings in the renderer's own lines, which would come first and hide it.
+        for entry in [entry for entry in log.splitlines() if not _WARNING.match(entry)] or log.splitlines():
             match = _LOG_LOCATION.search(entry)
             if match is None or not 0 < (number := int(match[1] or match[2])) <= len(self.lines):
                 explained.append(entry)
