@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from renderer.errors import InputError
-from renderer.formats.previews import PREVIEWS
+from renderer.formats.previews import preview
 from renderer.inspector.corners import are_culled, classic_clip, face_fronts
 from renderer.inspector.subject import Subject
 from renderer.maths.arrays import Array
@@ -190,7 +190,7 @@ def camera_for(diagram: Diagram, size: tuple[int, int]) -> Camera:
 
 
 def _id_colors(ids: Array) -> Array:
-    return PREVIEWS["instance"](ids)
+    return preview("instance", ids)
 
 
 def _mesh(points: Array, faces: Array, colors: Array | None, material: Material | None = None) -> Mesh:

@@ -7,7 +7,7 @@ from typing import Any
 
 from renderer.errors import quiet
 from renderer.formats.frame import Frame
-from renderer.formats.previews import PREVIEWS
+from renderer.formats.previews import preview
 from renderer.inspector.diagrams import Captured, Diagram, camera_for
 from renderer.inspector.lettering import Page
 from renderer.inspector.subject import Subject
@@ -60,8 +60,8 @@ def _panels(subject: Subject, settings: dict[str, Any]) -> Iterator[tuple[str, s
     yield "Culling", f"Red is culled: {counts}. Amber backs are drawn", drawn(captured.culling())
     width, height = (max(1, round(_COARSE_PIXELS * side / max(subject.size))) for side in subject.size)
     triangles = subject.render(size=(width, height), outputs="triangle").triangle
-    yield "Rasterisation", f"Each pixel's triangle, here at {width}x{height}", PREVIEWS["triangle"](triangles)
-    yield "Depth", "The nearest fragment wins. Near is light", PREVIEWS["depth"](subject.render(outputs="depth").depth)
+    yield "Rasterisation", f"Each pixel's triangle, here at {width}x{height}", preview("triangle", triangles)
+    yield "Depth", "The nearest fragment wins. Near is light", preview("depth", subject.render(outputs="depth").depth)
     yield "Shading", "The opaque surfaces, lit", subject.render(_OpaqueOnly(), outputs="color", post=()).color
     yield "Blending", "With what is see-through: the finished frame", subject.render(outputs="color").color
 
