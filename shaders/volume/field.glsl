@@ -24,13 +24,14 @@ struct Field {
     float block_side;
     float full_slope;       // Where values change less than this, there is less of a surface to light.
     float background;
+    float last_alike;       // No value up to this bin looks any different from the least.
 };
 
 Field field_of(int v) {
 #define ROW(i) volume_records[9 * v + i]
     return Field(
         transpose(mat3(ROW(0).xyz, ROW(1).xyz, ROW(2).xyz)), vec3(ROW(0).w, ROW(1).w, ROW(2).w),
-        ROW(3).xyz, ROW(4).xyz, ROW(3).w, ROW(4).w, ROW(5).xyz, ROW(5).w, ROW(6).xyz, ROW(6).w, ROW(7).xy, ROW(7).z, ROW(7).w, ROW(8).x);
+        ROW(3).xyz, ROW(4).xyz, ROW(3).w, ROW(4).w, ROW(5).xyz, ROW(5).w, ROW(6).xyz, ROW(6).w, ROW(7).xy, ROW(7).z, ROW(7).w, ROW(8).x, ROW(8).y);
 }
 
 bool has_bit(int bits, int v) {

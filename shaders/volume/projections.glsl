@@ -18,18 +18,22 @@ void keep_greater(inout vec2 best, Field field, Path path, float place) {
 // Each returns the value, which is -NEVER for none, and its place.
 vec2 maximum(Field field, Path path) {
     // A block's entry is the peak of it and its neighbours, and so bounds a stride of twice its side.
-    float steps = max(floor(2.0 * field.block_side / field.step), 1.0), stride = steps * path.step;
-    float start = floor(path.span.x / stride) * stride;
+    float room = 2.0 * field.block_side / field.step, runs = max(floor((room - 1.0) / float(RUN)), 1.0);
+    path.step *= min(room / float(RUN + 1), 1.0);
+    float stride = (runs * float(RUN) + 1.0) * path.step, start = floor(path.span.x / stride) * stride;
     // The first sample of every stride comes first. It is seldom far below the peak, and then most strides cannot beat it.
     vec2 best = vec2(-NEVER, path.span.x);
     for (float place = start; place < path.span.y + stride; place += stride) keep_greater(best, field, path, place);
     for (float place = start; place < path.span.y; place += stride) {
         bool is_lower;
         do {
-            is_lower = block_entry(field, block_at(field, path, place + 0.5 * stride)) <= floor(best.x);
+            is_lower = block_entry(field, block_at(field, path, place + 0.5 * stride)) <= (best.x > -NEVER ? max(floor(best.x), field.last_alike) : -1.0);
             place += is_lower ? stride : 0.0;
         } while (is_lower && place < path.span.y);
-        for (float i = 1.0; i < steps && !is_lower; i++) keep_greater(best, field, path, place + i * path.step);
+        float run = 0.0;
+        do {
+            for (int i = 1; i <= RUN; i++) keep_greater(best, field, path, place + (run * float(RUN) + float(i)) * path.step);
+        } while (++run < runs && !is_lower);
     }
     // The peak is likely to lie between two samples.
     best.y = clamp(best.y, path.span.x, path.span.y);

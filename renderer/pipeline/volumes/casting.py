@@ -85,7 +85,7 @@ def _record(placed: Placed, eye: Array, first_block_layer: int) -> Array:
     record[4] = *placed.box[1], table.unit
     record[5] = *placed.layers_per_voxel, np.ptp(table.places(np.array(placed.volume.transfer.window)))
     record[7, 3] = placed.volume.survey.clear_slope / table.bin_width
-    record[8, 0] = table.places(placed.volume.survey.background)
+    record[8, :2] = table.places(placed.volume.survey.background), table.last_alike
     if grid is not None:
         record[6] = *(1 / np.array(grid.values.shape[::-1])), first_block_layer
         record[7, :3] = grid.scale / table.bin_width, table.places(grid.offset), grid.block_side

@@ -55,6 +55,12 @@ class Table:
         return np.asarray(is_any & ~np.isnan(most))
 
     @cached_property
+    def last_alike(self) -> int:
+        """The end of the first run of bins that are all clear, or all alike."""
+        shown = self.colors * (self.colors[:, 3:] > 0)
+        return int(np.append((shown != shown[0]).any(axis=1), True).argmax()) - 1
+
+    @cached_property
     def texels(self) -> Array:
         """(2, BINS + 1, 4) words: the sums of colour times extinction, and of extinction; then each bin's colour.
 
