@@ -17,6 +17,8 @@ _CHUNK = 2**15
 """Points, whose working arrays then stay in a processor's cache."""
 _PIXEL_ERROR = 0.008
 """More than rounding, and a device's snapping to 1/256 of a pixel, can move a dot."""
+_WORTH_ANOTHER_LOOK = 1.5
+"""Dots kept for each pixel that has one. Those that were tested early may have been hidden since."""
 _NO_DOT = np.iinfo(np.int64).max
 
 
@@ -61,26 +63,29 @@ def visible_dots(
         keys = dots.depths.view(np.int32).astype(np.int64) << 32 | np.arange(part.start, part.stop)
         np.minimum.at(nearest, cells[part], keys)
 
-    winners = nearest[:-1][nearest[:-1] != _NO_DOT] & 0xFFFFFFFF
-    pictures = np.full((len(footprints), grid.count), np.inf, np.float32)
-    for part in _chunks(len(winners)):
-        dots = project(winners[part])
-        hiding = np.where(dots.is_drawn, dots.depths + np.float32(depth_error), np.float32(np.inf))
-        for picture, footprint in zip(pictures, footprints, strict=True):
-            for places, is_covered in grid.covered(dots, footprint, -_PIXEL_ERROR):
-                picture[places] = np.minimum(picture.take(places), hiding / is_covered)
-    grid.close_border(pictures)
+    pictures = grid.blank(len(footprints))
 
+    def sift(numbers: Array, may_hide: bool) -> Array:
+        """Those that are not behind the pictures. If they may hide others, they join the pictures."""
+        is_seen = np.zeros(len(numbers), bool)
+        for part in _chunks(len(numbers)):
+            dots, own_seen = project(numbers[part]), is_seen[part]
+            hiding = np.where(dots.is_drawn, dots.depths + np.float32(depth_error), np.float32(np.inf))
+            for layer, places, distances in grid.around(dots, footprints):
+                picture, radius = pictures[layer], footprints[layer].radius
+                behind = picture.take(places)
+                own_seen |= (distances < (radius + _PIXEL_ERROR) ** 2) & (dots.depths <= behind)
+                if may_hide:
+                    # Of several that go to one place, any will do: each is nearer than what was there.
+                    nearer = np.flatnonzero((distances < (radius - _PIXEL_ERROR) ** 2) & (hiding < behind))
+                    picture[places.take(nearer)] = hiding.take(nearer)
+        return np.asarray(numbers[is_seen])
+
+    sift(winners := nearest[:-1][nearest[:-1] != _NO_DOT] & 0xFFFFFFFF, may_hide=True)
     farthest = np.append(grid.farthest_within_reach(pictures.max(axis=0)), np.float32(-np.inf))
     doubtful = np.concatenate([np.flatnonzero(depths[p] <= farthest.take(cells[p])) + p.start for p in _chunks(count)])
-    is_seen = np.zeros(len(doubtful), bool)
-    for picture, footprint in zip(pictures, footprints, strict=True):
-        unseen = np.flatnonzero(~is_seen)
-        for part in _chunks(len(unseen)):
-            dots = project(doubtful.take(unseen[part]))
-            covered = grid.covered(dots, footprint, _PIXEL_ERROR)
-            is_seen[unseen[part]] = np.any([is_in & (dots.depths <= picture.take(at)) for at, is_in in covered], axis=0)
-    return np.asarray(doubtful[is_seen], np.int32)
+    kept = sift(doubtful, may_hide=True)
+    return (sift(kept, may_hide=False) if len(kept) > _WORTH_ANOTHER_LOOK * len(winners) else kept).astype(np.int32)
 
 
 def _chunks(count: int) -> Iterator[slice]:
@@ -102,25 +107,25 @@ class _Grid:
         cells = np.floor(dots.y).astype(np.int32) * self._width + np.floor(dots.x).astype(np.int32)
         return np.where(is_near & dots.may_be_drawn, cells + self._border * (self._width + 1), self.count)
 
-    def covered(self, dots: Dots, footprint: Footprint, slack: float) -> Iterator[tuple[Array, Array]]:
-        """For each cell round a dot's own: the cells, and whether the dots cover them."""
-        steps = range(-self._reach, self._reach + 1)
+    def around(self, dots: Dots, footprints: Sequence[Footprint]) -> Iterator[tuple[int, Array, Array]]:
+        """For each footprint and each cell that it may reach: its number, the cells, and the squared distances."""
+        steps, within = range(-self._reach, self._reach + 1), (dots.x - np.floor(dots.x), dots.y - np.floor(dots.y))
         # A point that is projected again may round across the edge of the border.
         most = self._reach * (self._width + 1)
         cells = self.cells_of(dots).clip(most, self.count - 1 - most).astype(np.intp)
-        *centre, radius, is_square = footprint
-        within = dots.x - np.floor(dots.x), dots.y - np.floor(dots.y)
-        combine, limit = np.maximum if is_square else np.add, (radius + slack) ** 2
-        across, down = ({k: (k + at - own) ** 2 for k in steps} for at, own in zip(centre, within, strict=True))
-        least = [{k: max(k + at - 1, -k - at, 0) ** 2 for k in steps} for at in centre]
-        for y, x in product(steps, steps):
-            if combine(least[0][x], least[1][y]) < limit:
-                yield cells + (y * self._width + x), combine(across[x], down[y]) < limit
+        for layer, (*centre, radius, is_square) in enumerate(footprints):
+            combine = np.maximum if is_square else np.add
+            across, down = ({k: (k + at - own) ** 2 for k in steps} for at, own in zip(centre, within, strict=True))
+            least = [{k: max(k + at - 1, -k - at, 0) ** 2 for k in steps} for at in centre]
+            for y, x in product(steps, steps):
+                if combine(least[0][x], least[1][y]) < (radius + _PIXEL_ERROR) ** 2:
+                    yield layer, cells + (y * self._width + x), combine(across[x], down[y])
 
-    def close_border(self, pictures: Array) -> None:
-        """Nothing shows outside the picture."""
-        layers, border = pictures.reshape(-1, self._height, self._width), self._border
-        layers[:, :border] = layers[:, -border:] = layers[..., :border] = layers[..., -border:] = -np.inf
+    def blank(self, layers: int) -> Array:
+        """Depth pictures in which anything shows, except in the border."""
+        pictures, border = np.full((layers, self._height, self._width), -np.inf, np.float32), self._border
+        pictures[:, border:-border, border:-border] = np.inf
+        return pictures.reshape(layers, -1)
 
     def farthest_within_reach(self, picture: Array) -> Array:
         for stride in (1, self._width):

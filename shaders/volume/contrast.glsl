@@ -8,5 +8,5 @@ bool is_edge(sampler2D picture, ivec2 pixel) {
         vec4 sides = texelFetch(picture, min(pixel + STEPS[i], last), 0) + texelFetch(picture, max(pixel - STEPS[i], 0), 0);
         bend = max(bend, abs(sides - 2.0 * middle));
     }
-    return any(greaterThan(bend, vec4(0.1)));
+    return any(greaterThan(bend, vec4(0.15)));
 }
