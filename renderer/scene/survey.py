@@ -55,7 +55,8 @@ class Survey:
         if self._values.ndim == 1 or len(self._values) < 3:
             return _LEAST_SLOPE * width
         stride, count = self._stride, len(self._values) - 2
-        before, middle, after = (self._values[k : k + count : stride, ::stride, ::stride] * 1.0 for k in range(3))
+        rows = self._values[:, ::stride, ::stride]
+        before, middle, after = (rows[k : k + count : stride].astype(np.float64) for k in range(3))
         bends = np.abs(before + after - 2 * middle)[middle != self.background]
         bends = bends[np.isfinite(bends)]
         return float(np.clip(2.5 * np.median(bends) if len(bends) else 0, _LEAST_SLOPE * width, _MOST_SLOPE * width))

@@ -13,10 +13,14 @@ uniform vec2 level;  // And 1 if the inside is the higher side, or else -1.
 uniform int node_id;
 
 // Positive inside.
-float height_at(Field field, Path path, float place) {
-    vec2 value = value_at(0, field, voxel_at(path, place));
+float height_in(Field field, vec3 voxel) {
+    vec2 value = value_at(0, field, voxel);
     float height = (value.x - level.x) * level.y;
     return has_bit(HOLED, 0) ? min(height, (value.y - 0.5) * field.window) : height;
+}
+
+float height_at(Field field, Path path, float place) {
+    return height_in(field, voxel_at(path, place));
 }
 
 // Where the height, times `side`, stops being negative. NEVER if it does not.
@@ -102,8 +106,11 @@ void main() {
     if (place == NEVER) discard;
 
     vec3 voxel = voxel_at(path, place), to_eye = -normalize(ray.direction);
-    vec3 normal = is_cut ? cut : safe_normalize(slope_at(0, field, voxel)) * field.voxel_from_relative;
-    normal = normal == vec3(0.0) ? to_eye : normalize(dot(normal, to_eye) < 0.0 ? -normal : normal);
+    vec3 slope = safe_normalize(slope_at(0, field, voxel));
+    bool points_in = height_in(field, voxel + 0.25 * slope) > height_in(field, voxel - 0.25 * slope);
+    vec3 normal = safe_normalize(is_cut ? faceforward(cut, -to_eye, cut) : (points_in == starts_inside ? slope : -slope) * field.voxel_from_relative);
+    // On the outline, the smoothed slope may lean away from the eye.
+    normal = normalize(normal + max(0.01 - dot(normal, to_eye), 0.0) * to_eye);
     float depth = place + ray_limits.z;
     gl_FragDepth = clamp(buffer_from_depth(depth), 1e-30, 1.0);
     Surface surface = plain_surface(color_of(0, bin_of(value_at(0, field, voxel).x)).rgb, normal);

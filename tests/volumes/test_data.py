@@ -28,6 +28,7 @@ FIELDS = {
     "distances": lambda: distances() - 8,
     "signed": lambda: blobs() - blobs()[::-1, ::-1],
     "faint": lambda: 1e5 + 1e-9 * blobs(),
+    "vast": lambda: (3e38 * blobs() / blobs().max()).astype("f4"),
     "hot voxel": lambda: with_hot_voxel(blobs()),
     "masked": lambda: np.ma.masked_less(blobs(), 0.1),
 }
