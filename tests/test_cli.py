@@ -219,6 +219,12 @@ def test_a_background_image_gives_the_size_and_comes_back():
         ("view wedge.obj --environment sky.png", 2, ".hdr"),
         ("view wedge.obj --up w", 2, "up"),
         ("view wedge.obj --views 3", 2, "--views"),
+        ("inspect wedge.obj --size 9 --pixel 9 0", 2, "x"),
+        ("inspect wedge.obj --vertex 5 0", 2, "id 5"),
+        ("inspect wedge.obj --vertex wedge first", 2, "'first'"),
+        ("inspect wedge.obj --vertex wedge 4", 2, "index"),
+        ("inspect wedge.obj --triangle wedge 0", 2, "-o"),
+        ("inspect wedge.obj --sheet out.bmp", 2, ".png"),
         ("info .", 1, "folder"),
     ],
 )
@@ -235,6 +241,22 @@ def test_a_warning_is_one_line_and_the_picture_is_written(capsys):
     (message,) = capsys.readouterr().err.splitlines()
     assert message.startswith("renderer: warning: The frame is empty: the scene is behind the camera")
     assert not pixels_of("out.png").any()
+
+
+def test_inspect_gives_what_python_gives(capsys):
+    scene, camera = rd.load("wedge.obj"), rd.Camera.look_at((-3, 4, 5), (0, 0, 1), yfov=50)
+    node, settings = scene.node("wedge"), {"size": SIZE, "samples": 1}
+    history, trace = rd.pixel_history(scene, camera, 30, 20, **settings), rd.trace_vertex(scene, camera, node, 3, **settings)
+    line = "inspect wedge.obj --size 61x43 --samples 1 --eye -3 4 5 --target 0 0 1 --yfov 50"
+    assert len(history) == 2
+    assert run(f"{line} --pixel 30 20 --vertex wedge 3") == 0
+    assert capsys.readouterr().out == f"{history}\n\n{trace}\n"
+    assert run(f"{line} --pixel 30 20 --triangle {node.id} 1 -o face.png --json") == 0
+    assert json.loads(capsys.readouterr().out) == {"pixel": history.as_dict(), "triangle": "face.png"}
+    magnified = rd.magnify_triangle(scene, camera, node, 1, around=(30, 20), **settings)
+    assert np.array_equal(pixels_of("face.png"), magnified.color)
+    assert run(f"{line} --json") == 0
+    assert max(each["triangles"] for each in json.loads(capsys.readouterr().out)["counters"]["passes"]) >= 4
 
 
 def test_info_as_json(capsys):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import renderer as rd
-from renderer.cli import batch, compare, doctor, info, render, view
+from renderer.cli import batch, compare, doctor, info, inspect, render, view
 from renderer.cli.terminal import report
 
 FAILURE, WRONG_CALL, INTERRUPTED = 1, 2, 130
@@ -23,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="renderer", description="Render 3D models exactly and fast, headless or in a window.")
     parser.add_argument("--version", action="version", version=f"gl-renderer {rd.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (render, view, batch, compare, info, doctor):
+    for module in (render, view, inspect, batch, compare, info, doctor):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

@@ -15,6 +15,7 @@ from renderer.scene.texture import rgba_pixels
 from renderer.viewer import commands, events, saving
 from renderer.viewer.flight import Flight
 from renderer.viewer.folders import WATCH_SECONDS
+from renderer.viewer.inspection import Inspection
 from renderer.viewer.opening import Opener
 from renderer.viewer.pacing import FrameTime
 from renderer.viewer.picking import Pick, pick
@@ -53,7 +54,8 @@ class App:
             raise
         self.is_open = True
         self.picture = Picture(session, self.renderer, context, self._presenter)
-        self.pointer = Pointer(session, self._pick)
+        self.inspection = Inspection(session, self.renderer, self._interrupt)
+        self.pointer = Pointer(session, self._pick, self.inspection)
         self.screenshot: Screenshot | None = None
         self._flight = Flight(session.navigator)
         self._frame_began = 0.0

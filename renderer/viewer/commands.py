@@ -140,7 +140,7 @@ def _back_out(app: "App") -> None:
     session = app.session
     if session.shows_help:
         session.shows_help = False
-    elif session.messages.dismiss_errors() or app.cancel_screenshot():
+    elif session.messages.dismiss_errors() or app.cancel_screenshot() or app.inspection.leave():
         pass
     elif session.measured is not None:
         session.measured = None
@@ -224,6 +224,16 @@ GROUPS: dict[str, list[Command]] = {
             "A frame back, forward",
             {"comma": partial(_nudge_time, frames=-1), "period": partial(_nudge_time, frames=1)},
             repeats=True,
+        ),
+    ],
+    "Inspect": [
+        Command("P", "Click for a pixel's history", {"p": lambda app: app.inspection.toggle_probing()}),
+        Command("T", "Trace the next picked corner", {"t": lambda app: app.inspection.trace()}),
+        Command("Z", "Magnify the picked triangle", {"z": lambda app: app.inspection.magnify()}),
+        Command(
+            "N, Shift+N",
+            "Counters, stage sheet",
+            {"n": lambda app: app.inspection.count(), "shift+n": lambda app: app.inspection.draw_sheet()},
         ),
     ],
     "Window": [

@@ -7,6 +7,7 @@ from typing import Literal
 
 from renderer.maths.arrays import Array
 from renderer.viewer import events
+from renderer.viewer.inspection import Inspection
 from renderer.viewer.picking import Pick
 from renderer.viewer.rays import Pixel, pixel_of, point_at
 from renderer.viewer.section import Section
@@ -36,8 +37,8 @@ class _Drag:
 
 
 class Pointer:
-    def __init__(self, session: Session, pick: Callable[[Pixel], Pick | None]) -> None:
-        self._session, self._pick = session, pick
+    def __init__(self, session: Session, pick: Callable[[Pixel], Pick | None], inspection: Inspection) -> None:
+        self._session, self._pick, self._inspection = session, pick, inspection
         self.scale = 1.0
         """Pixels to a point."""
         self._drag: _Drag | None = None
@@ -134,6 +135,8 @@ class Pointer:
                 session.navigator.go(session.navigator.orbit.about(picked.position), glide=True)
         elif session.measured is None:
             session.select(picked and picked.node, picked)
+            if self._inspection.is_probing:
+                self._inspection.probe(press.pixel)
         elif picked is not None:
             session.measure_to(picked.position)
 

@@ -1,4 +1,4 @@
-// The atlas holds only coverage: glyphs, the edges of lines, and one solid texel for everything else.
+// The atlas is white: glyphs, the edges of lines, and one solid texel for everything else. A picture may stand in for it.
 
 uniform sampler2D atlas;
 
@@ -8,5 +8,6 @@ in vec4 v_color;
 out vec4 color;
 
 void main() {
-    color = v_color * textureLod(atlas, v_uv, 0.0).a;
+    vec4 texel = texture(atlas, v_uv);
+    color = v_color * vec4(texel.rgb * texel.a, texel.a);
 }

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from slimgui import imgui
 from renderer.gpu.context import Context
 from renderer.gpu.screen import Patch
 from renderer.gpu.textures import ImageTexture
-from renderer.maths.arrays import Size
+from renderer.maths.arrays import Array, Size
 from renderer.viewer import events
 from renderer.viewer.present import FLAT, UNITS, Presenter
 from renderer.viewer.ui import theme
@@ -23,6 +24,8 @@ _ARROWS = ("left", "right", "up", "down")
 
 
 class Backend:
+    PICTURE = 1
+
     def __init__(self, context: Context, presenter: Presenter) -> None:
         self._context, self._presenter = context, presenter
         self._textures: dict[int, ImageTexture] = {}
@@ -46,6 +49,17 @@ class Backend:
     def close(self) -> None:
         with self._current():
             imgui.destroy_context(self._imgui)
+
+    @cached_property
+    def fixed_font(self) -> imgui.Font:
+        """For tables. Ask for it within a frame."""
+        return theme.add_font(is_fixed=True)
+
+    def hold_picture(self, pixels: Array | None) -> None:
+        """What a widget shows for the texture PICTURE."""
+        self._textures.pop(self.PICTURE, None)
+        if pixels is not None:
+            self._textures[self.PICTURE] = ImageTexture(self._context, pixels, srgb=False, mipmaps=True)
 
     def feed(self, event: events.Event) -> None:
         if isinstance(event, events.Button | events.Wheel):
@@ -135,7 +149,7 @@ class Backend:
     def _update(self, texture: Any) -> None:
         """The atlas grows as glyphs are first used, which is rare enough for the whole to be sent again."""
         if texture.status in (imgui.TextureStatus.WANT_CREATE, imgui.TextureStatus.WANT_UPDATES):
-            number = texture.get_tex_id() or max(self._textures, default=0) + 1
+            number = texture.get_tex_id() or max([self.PICTURE, *self._textures]) + 1
             pixels = texture.get_pixels().reshape(texture.height, texture.width, 4)
             self._textures[number] = ImageTexture(self._context, pixels, srgb=False, mipmaps=False)
             texture.set_tex_id(number)

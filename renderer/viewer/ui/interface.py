@@ -11,6 +11,7 @@ from renderer.viewer import events
 from renderer.viewer.present import Presenter
 from renderer.viewer.rays import Pixel
 from renderer.viewer.ui import marks, overlays
+from renderer.viewer.ui.answers import AnswerBox
 from renderer.viewer.ui.backend import Backend
 from renderer.viewer.ui.panel import Panel
 from renderer.viewer.ui.widgets import Box, Form
@@ -28,7 +29,7 @@ class Interface:
     def __init__(self, app: "App", context: Context, presenter: Presenter) -> None:
         self._app = app
         self._backend = Backend(context, presenter)
-        self._panel = Panel()
+        self._panel, self._answer_box = Panel(), AnswerBox(self._backend)
         self._boxes: list[Box] = []
         self._actions: list[Callable[[], object]] = []
         self._held_buttons: set[int] = set()
@@ -71,6 +72,7 @@ class Interface:
             if form.session.shows_panel:
                 self._panel.draw(form, size)
             marks.draw(form)
+            self._answer_box.draw(form)
             overlays.draw(form)
             self._has_popup = imgui.is_popup_open("", imgui.PopupFlags.ANY_POPUP)
         self._boxes, self._actions = form.boxes, form.actions

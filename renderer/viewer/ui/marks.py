@@ -28,6 +28,9 @@ def draw(form: Form) -> None:
         _handle(form, session.section.point, session.section.normal)
     for plane in [each.handle for each in session.volumes.slices if each.node.visible]:
         _handle(form, plane.point, plane.normal)
+    if (mark := form.app.inspection.mark) is not None:
+        for color, width in ((theme.PANEL, 4), (theme.HIGHLIGHT, 2)):
+            canvas.add_circle(mark, 8 * form.scale, theme.packed(color), 0, width * form.scale)
     canvas.pop_clip_rect()
     _compass(form)
 

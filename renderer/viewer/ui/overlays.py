@@ -15,7 +15,7 @@ _COLORS = {"note": theme.TEXT, "warning": theme.HIGHLIGHT, "error": theme.ERROR}
 _MOST_ERROR_LINES = 9
 """The first error is the one that counts, and the terminal has them all."""
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
-_HELP_COLUMNS = (("Mouse", "Camera", "Window"), ("Files", "Look", "Tools"))
+_HELP_COLUMNS = (("Mouse", "Camera", "Inspect", "Window"), ("Files", "Look", "Tools"))
 _QUIET_SECONDS = 0.15
 """A load that ends sooner than this shows no progress, which would only flicker."""
 
@@ -44,6 +44,8 @@ def _status_lines(form: Form) -> list[tuple[str, theme.Color]]:
         lines.append((f"Showing {channel.replace('_', ' ')}", theme.DIM))
     if form.app.picture.stage == "best":
         lines.append((f"Best quality: {form.app.picture.statistics.progress:.0%}", theme.DIM))
+    if form.app.inspection.is_probing and form.app.inspection.answer is None:
+        lines.append(("Click a pixel for its history, or press Esc", theme.DIM))
     if session.navigator.is_flying:
         lines.append(("Fly: W A S D Q E move, Shift hurries, the wheel sets the speed, Esc ends", theme.DIM))
     if (points := session.measured) is not None:

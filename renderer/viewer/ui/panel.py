@@ -7,7 +7,7 @@ from slimgui import imgui
 
 from renderer.maths.arrays import Size
 from renderer.viewer.thinning import shown_points
-from renderer.viewer.ui import selection, settings, shaders, theme, tools, volumes
+from renderer.viewer.ui import answers, selection, settings, shaders, theme, tools, volumes
 from renderer.viewer.ui.transfer_editor import TransferEditor
 from renderer.viewer.ui.tree import Tree
 from renderer.viewer.ui.widgets import FIXED, Form
@@ -19,7 +19,7 @@ _STATISTICS_LINES = 3
 class Panel:
     def __init__(self) -> None:
         self._tree, self._editor = Tree(), TransferEditor()
-        self._tabs_before = {"Scene", "Render", "View"}
+        self._tabs_before = {"Scene", "Render", "View", "Inspect"}
 
     def draw(self, form: Form, window_size: Size) -> None:
         left = form.session.size[0]
@@ -36,12 +36,18 @@ class Panel:
             }
         )
         footer = (_STATISTICS_LINES + 0.4) * imgui.get_text_line_height_with_spacing()
-        tabs = self._tabs(form)
+        tabs, style = self._tabs(form), imgui.get_style()
+        room = imgui.get_content_region_avail()[0] - style.item_inner_spacing[0] * (len(tabs) - 1)
+        spare = max(int((room - sum(imgui.calc_text_size(name)[0] for name in tabs)) / len(tabs)), 2)
         if imgui.begin_tab_bar("tabs", imgui.TabBarFlags.DRAW_SELECTED_OVERLINE):
             for name, fill in tabs.items():
                 # One that has just appeared is what the user came for.
                 flags = imgui.TabItemFlags.NONE if name in self._tabs_before else imgui.TabItemFlags.SET_SELECTED
-                if imgui.begin_tab_item(name, False, flags)[0]:
+                imgui.set_next_item_width(imgui.calc_text_size(name)[0] + spare)
+                imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (spare / 2 - 1, style.frame_padding[1]))
+                is_open = imgui.begin_tab_item(name, False, flags)[0]
+                imgui.pop_style_var()
+                if is_open:
                     if imgui.begin_child(name, (0, -footer)):
                         fill(form)
                     imgui.end_child()
@@ -59,6 +65,7 @@ class Panel:
             "Render": settings.draw,
             "View": tools.draw,
         }
+        tabs["Inspect"] = answers.draw_tab
         if form.session.shaders.slots:
             tabs["Shader"] = shaders.draw
         if form.session.volumes.node is not None:

@@ -7,7 +7,7 @@ from slimgui import imgui
 from renderer.viewer.guides import ACCENT
 
 Color = tuple[float, float, float, float]
-FONT_POINTS = 15
+FONT_POINTS, FIXED_FONT_POINTS = 15, 14
 TEXT: Color = (0.89, 0.9, 0.92, 1.0)
 DIM: Color = (0.6, 0.63, 0.68, 1.0)
 HIGHLIGHT: Color = (*ACCENT, 1.0)
@@ -42,19 +42,26 @@ _FONTS = (
     "/usr/share/fonts/google-noto/NotoSans-Regular.ttf",
     "/usr/share/fonts/truetype/liberation/LiberationSans-Regular.ttf",
 )
+_FIXED_FONTS = (
+    "C:/Windows/Fonts/consola.ttf",
+    "/System/Library/Fonts/Menlo.ttc",
+    "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf",
+    "/usr/share/fonts/dejavu-sans-mono-fonts/DejaVuSansMono.ttf",
+    "/usr/share/fonts/TTF/DejaVuSansMono.ttf",
+    "/usr/share/fonts/truetype/liberation/LiberationMono-Regular.ttf",
+)
 
 
-def add_font() -> None:
+def add_font(is_fixed: bool = False) -> imgui.Font:
     """The system's own if it is found, as the built-in one has only Latin letters."""
-    for name in _FONTS:
+    for name in _FIXED_FONTS if is_fixed else _FONTS:
         try:
-            imgui.get_io().fonts.add_font_from_memory_ttf(Path(name).read_bytes(), FONT_POINTS)
+            return imgui.get_io().fonts.add_font_from_memory_ttf(Path(name).read_bytes(), FONT_POINTS)
         except OSError:
             continue
-        return
     built_in = imgui.FontConfig()
     built_in.size_pixels = FONT_POINTS
-    imgui.get_io().fonts.add_font_default(built_in)
+    return imgui.get_io().fonts.add_font_default(built_in)
 
 
 def apply(scale: float) -> None:
