@@ -44,7 +44,7 @@ def cloud_hit(volume: Voxels, world_from_object: Array, ray: Ray) -> CloudHit | 
     lowest, highest = volume.index_bounds
     box = np.block([[np.eye(3), -lowest[:, None]], [-np.eye(3), highest[:, None]]])
     own = Ray(transform_points(to_index, ray.start[None])[0], to_index[:3, :3] @ ray.along, ray.reach).within(box)
-    if own.reach[0] >= own.reach[1]:
+    if own.reach[0] >= own.reach[1] or not own.along.any():
         return None
     depths, values, spacing = (
         _sparse_samples(volume, own) if isinstance(volume, SparseVolume) else _samples(volume, own)
@@ -75,7 +75,9 @@ def voxel_at(volume: Voxels, world_from_object: Array, point: Array) -> tuple[tu
 
 
 def _index_from_world(volume: Voxels, world_from_object: Array) -> Array:
-    return np.asarray(np.linalg.inv(world_from_object * (*volume.spacing, 1)))
+    # A node may be scaled to nothing.
+    axes = np.linalg.pinv(world_from_object[:3, :3] * volume.spacing)
+    return np.block([[axes, -axes @ world_from_object[:3, 3:]], [np.eye(4)[3:]]])
 
 
 def _samples(volume: Voxels, ray: Ray) -> tuple[Array, Array, float]:

@@ -45,7 +45,7 @@ class Inspection:
     def corners(self) -> list[int]:
         """The vertices of the triangle, segment or point that is picked."""
         picked = self._session.picked
-        if picked is None or (mesh := picked.node.mesh) is None or picked.triangle >= mesh.element_count:
+        if picked is None or (mesh := picked.node.mesh) is None or not 0 <= picked.triangle < mesh.element_count:
             return []
         rows = mesh.segments if isinstance(mesh, Lines) else given_numbers(mesh)
         return list(rows[picked.triangle].tolist())

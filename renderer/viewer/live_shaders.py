@@ -52,7 +52,7 @@ class LiveShaders:
         if not alike:
             self.slots.append(Slot(role, files))
         slot = (alike or self.slots)[-1]
-        slot.source, slot.watch, slot.first = files, Watch(), None
+        slot.source, slot.first = files, None
         self.reload(slot)
 
     def remove(self, slot: Slot) -> None:

@@ -84,5 +84,5 @@ def _solid_pick(
     instance, triangle, depth = (array[row, column].item() for array in seen.values())
     position = point_at(close_up, (_SIDE, _SIDE), (column + 0.5, row + 0.5), depth)
     node = scene.node(instance)
-    face = int(node.mesh.source_faces[triangle]) if isinstance(node.mesh, Mesh) else triangle
+    face = int(node.mesh.source_faces[triangle]) if isinstance(node.mesh, Mesh) and triangle >= 0 else triangle
     return Pick(node, face, triangle, position)

@@ -41,7 +41,8 @@ class Slot:
         return ", ".join(file.name for file in self.files) or "text from the program"
 
     def watch_files(self) -> None:
-        """And all that they include, as far as that can be told."""
+        """And all that they include, as far as that can be told. Call it before they are read."""
+        self.watch = Watch()
         for file in self.files:
             self.watch.add(file)
             try:

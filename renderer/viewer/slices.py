@@ -45,8 +45,8 @@ class Slice:
         matrix, plane = self.node.matrix, self.plane
         aside = np.roll(np.abs(plane.normal), 1) * np.ptp(self.volume.bounds, axis=0) * _KNOB_SHARE
         knob = plane.point + aside - plane.normal * (aside @ plane.normal)
-        normal = np.linalg.inv(matrix[:3, :3]).T @ plane.normal
-        return Section(normal / np.linalg.norm(normal), transform_points(matrix, knob[None])[0])
+        normal = np.linalg.pinv(matrix[:3, :3]).T @ plane.normal
+        return Section(normal / (np.linalg.norm(normal) or 1), transform_points(matrix, knob[None])[0])
 
     @property
     def reach(self) -> Array:
@@ -55,7 +55,8 @@ class Slice:
 
     def slide_to(self, world_point: Array) -> None:
         """As near as it can come without leaving the volume."""
-        point = transform_points(np.linalg.inv(self.node.matrix), world_point[None])[0]
+        matrix = self.node.matrix
+        point = np.linalg.pinv(matrix[:3, :3]) @ (world_point - matrix[:3, 3])
         self.plane = self.plane.at(float(self.plane.normal @ point), self.volume.bounds)
 
     def face(self, world_normal: Array) -> None:

@@ -7,7 +7,7 @@ import renderer as rd
 from renderer.pipeline.settings import CHANNELS, DECLARED
 from renderer.viewer.commands import BY_CHORD, GROUPS
 from tests.processes import ROOT
-from tests.viewer.scenes import FRONT, count, flat, two_boxes
+from tests.viewer.scenes import FRONT, count, flat, project, two_boxes
 from tests.viewer.user import WITH_PANEL
 
 RED, GREEN = (255, 0, 0), (0, 255, 0)
@@ -67,6 +67,17 @@ def test_every_setting_has_a_widget_that_sets_it(user):
     settings = user.viewer.settings
     assert (settings["wireframe"], settings["samples"], settings["channel"]) == ((0, 0, 0, 1), 1, CHANNELS[1])
     assert 16 < settings["exposure"] <= 64
+
+
+def test_fog_state_and_caps_have_widgets(open_viewer):
+    user = open_viewer(two_boxes(), FRONT, size=(721, 900), panel=True).use("Render").use("##State")
+    assert user.choose("Cull", 3).viewer.settings["state"] == rd.DrawState(cull="front")
+    assert count(user.use("##State").sees(), RED) > 1000
+    assert count(user.choose("Fog", 2).use("##Density", share=0.9).sees(), RED) == 0
+    user.choose("Fog", 0).use("View").use("##Section plane").use("##Place", share=0.7).use("##Cap the cut")
+    picked = user.click(project(FRONT, user.session.size, (-0.6, 0.1, 0))).session.picked
+    assert (picked.node.name, picked.face) == ("red", -1)
+    assert picked.position[2] == pytest.approx(user.session.section.point[2], abs=1e-3)
 
 
 def test_a_typed_value_that_is_wrong_is_refused_in_the_window(user):

@@ -45,8 +45,8 @@ def fog(form: Form, value: Fog | None, change: Change, tip: str) -> None:
             form.slider("Start", value.start, (0, value.end - gap), edit("start"), form="%.4g")
             form.slider("End", value.end, (value.start + gap, farthest), edit("end"), form="%.4g")
         else:
-            limits = 0.01 / (distance + radius), 10 / (distance + radius)
-            form.slider("Density", value.density or 0, limits, edit("density"), form="%.4g", is_logarithmic=True)
+            limits = 0.01 / (distance + radius), 5 / (distance + radius)
+            form.slider("Density", value.density or 0, limits, edit("density"), form="%.4g")
 
 
 def state(form: Form, value: DrawState | None, change: Change, tip: str) -> None:

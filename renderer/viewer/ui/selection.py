@@ -25,6 +25,8 @@ def element_name(geometry: Geometry | None) -> str:
 
 def element_of(picked: Pick) -> tuple[str, str]:
     """What was picked in the node, and which one."""
+    if picked.voxel is None and picked.triangle < 0:
+        return "face", "none (a cap)"
     if picked.voxel is None:
         return element_name(picked.node.mesh), str(picked.face)
     return "voxel", f"{picked.voxel[0]} = {picked.voxel[1]:.6g}"
