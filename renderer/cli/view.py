@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import renderer as rd
-from renderer.cli import cameras, scene_flags, shader_flags
+from renderer.cli import cameras, scene_flags, shader_flags, volume_flags
 from renderer.cli.terminal import report_lines, say
 from renderer.viewer import DEFAULT_WINDOW
 
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--axes", action="store_true", help="start with the axes")
     add("--play", action="store_true", help="start the animation, or the shaders' time")
     scene_flags.add_arguments(parser, without=("size", "outputs"))
+    volume_flags.add_arguments(parser)
     cameras.add_arguments(parser, has_orbit=False)
 
 
@@ -59,6 +60,7 @@ def run(options: argparse.Namespace) -> None:
         shader_flags.set_uniforms(
             options, [slot.source for slot in session.shaders.slots if isinstance(slot.source, rd.Shader)]
         )
+        volume_flags.apply(options, session.scene)
         if cameras.are_given(options):
             session.look_through(cameras.chosen(options, session.posed(), session.size)[0])
         if options.play:

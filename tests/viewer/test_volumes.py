@@ -54,7 +54,7 @@ def test_the_iso_level_moves_the_surface_that_is_picked(open_viewer):
     assert user.reads("8,925 voxels")
 
 
-@pytest.mark.parametrize("kind", ["composite", "maximum"])
+@pytest.mark.parametrize("kind", ["composite", "maximum", "sparse"])
 def test_a_click_finds_what_is_seen_in_a_cloud(open_viewer, kind):
     values = np.zeros((9, 13, 11), np.uint8)
     values[3, 7, 2], values[3, 7, 8] = 200, 250
