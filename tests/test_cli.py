@@ -246,7 +246,10 @@ def test_a_warning_is_one_line_and_the_picture_is_written(capsys):
 def test_inspect_gives_what_python_gives(capsys):
     scene, camera = rd.load("wedge.obj"), rd.Camera.look_at((-3, 4, 5), (0, 0, 1), yfov=50)
     node, settings = scene.node("wedge"), {"size": SIZE, "samples": 1}
-    history, trace = rd.pixel_history(scene, camera, 30, 20, **settings), rd.trace_vertex(scene, camera, node, 3, **settings)
+    history, trace = (
+        rd.pixel_history(scene, camera, 30, 20, **settings),
+        rd.trace_vertex(scene, camera, node, 3, **settings),
+    )
     line = "inspect wedge.obj --size 61x43 --samples 1 --eye -3 4 5 --target 0 0 1 --yfov 50"
     assert len(history) == 2
     assert run(f"{line} --pixel 30 20 --vertex wedge 3") == 0

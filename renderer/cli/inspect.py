@@ -12,7 +12,9 @@ from renderer.scene.camera import DEFAULT_SIZE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("questions", "Ask any number. NODE is an id or a name, as `info` lists.").add_argument
+    add = parser.add_argument_group(
+        "questions", "Ask any number. NODE is an id or a name, as `info` lists."
+    ).add_argument
     add("--counters", action="store_true", help="the counters and times of each pass (the default)")
     add("--pixel", nargs=2, type=int, metavar=("X", "Y"), help="its fragments and their fates; 0 0 is the top left")
     add("--vertex", nargs=2, metavar=("NODE", "INDEX"), help="its place in each space, and the matrices between")
@@ -28,7 +30,9 @@ def run(options: argparse.Namespace) -> None:
     # Mistakes in the call are found before a large file is read.
     if (options.triangle is None) != (options.output is None):
         raise rd.InputError("--triangle and -o go together: the one is drawn to the other")
-    paths = {name: checked_path(path) for name, path in (("sheet", options.sheet), ("triangle", options.output)) if path}
+    paths = {
+        name: checked_path(path) for name, path in (("sheet", options.sheet), ("triangle", options.output)) if path
+    }
     vertex, triangle = _element(options.vertex, "--vertex"), _element(options.triangle, "--triangle")
     view, settings = subject.view_and_settings(options)
 

@@ -54,7 +54,7 @@ class App:
             raise
         self.is_open = True
         self.picture = Picture(session, self.renderer, context, self._presenter)
-        self.inspection = Inspection(session, self.renderer, self._interrupt)
+        self.inspection: Inspection = Inspection(session, self.renderer, self._interrupt)
         self.pointer = Pointer(session, self._pick, self.inspection)
         self.screenshot: Screenshot | None = None
         self._flight = Flight(session.navigator)

@@ -85,7 +85,9 @@ class Inspection:
             return
         pixel = pixel_of(self._session.navigator.camera, self._session.size, picked.position)
         around = pixel and tuple(map(math.floor, pixel))
-        self._show("Magnified triangle", self._ask(magnify_triangle, picked.node, picked.triangle, around=around), pixel)
+        self._show(
+            "Magnified triangle", self._ask(magnify_triangle, picked.node, picked.triangle, around=around), pixel
+        )
 
     def count(self) -> None:
         from renderer.inspector.counting import profile

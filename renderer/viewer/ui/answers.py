@@ -63,7 +63,10 @@ class AnswerBox:
                 if imgui.button(label):
                     form.do(action)
             # Less the row above, and the box's own padding.
-            room = max(width - 4 * margin, 1), max((bottom - margin) * (1 if is_picture else _TEXT_SHARE) - 5 * margin, 1)
+            room = (
+                max(width - 4 * margin, 1),
+                max((bottom - margin) * (1 if is_picture else _TEXT_SHARE) - 5 * margin, 1),
+            )
             self._picture(answer.content, room) if is_picture else self._text(form, room)
 
     def _take(self, answer: Answer | None) -> None:

@@ -5,10 +5,11 @@ from itertools import pairwise
 import numpy as np
 from slimgui import imgui
 
+from renderer.formats.color_bars import ticks_of
 from renderer.scene.color_maps import ColorMap
 from renderer.viewer.rays import Pixel
 from renderer.viewer.ui import theme
-from renderer.viewer.ui.widgets import MARGIN_POINTS, Form, numbers
+from renderer.viewer.ui.widgets import MARGIN_POINTS, Form
 
 _STEPS = (
     *((40, 70, 200), (40, 190, 220), (50, 180, 70), (240, 220, 50)),
@@ -22,7 +23,7 @@ KEYS: dict[str, tuple[str, dict[str, tuple[int, int, int]]]] = {
 }
 """A title, and each colour's meaning."""
 _BELOW_COMPASS_POINTS = 100
-_BANDS, _TICKS = 64, 5
+_BANDS = 64
 
 
 def draw(form: Form) -> None:
@@ -64,9 +65,10 @@ def _colors_in_use(form: Form) -> ColorMap | None:
 
 def _color_bar(form: Form, colors: ColorMap) -> None:
     line, (low, high) = imgui.get_text_line_height(), colors.window
-    height, width = max(min(180 * form.scale, form.session.size[1] * 0.4), _TICKS * line), 14 * form.scale
+    height, width = max(min(180 * form.scale, form.session.size[1] * 0.4), 7 * line), 14 * form.scale
     (left, top), (x, y) = imgui.get_cursor_screen_pos(), imgui.get_cursor_pos()
     gradient(colors, (left, top + line / 2), (left + width, top + line / 2 + height), is_upright=True)
-    for share in np.linspace(0, 1, _TICKS).tolist():
-        imgui.set_cursor_pos((x + width + 5 * form.scale, y + share * height))
-        form.text(numbers([high + (low - high) * share], 100 * (high - low)))
+    imgui.dummy((width, height + line))
+    for value, label in ticks_of(low, high).items():
+        imgui.set_cursor_pos((x + width + 5 * form.scale, y + (high - value) / (high - low) * height))
+        form.text(label)
