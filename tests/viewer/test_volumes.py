@@ -8,7 +8,7 @@ from renderer.cli import main
 from renderer.viewer.saving import save_view
 from renderer.viewer.session import Session
 from renderer.viewer.thinning import MOST_POINTS, Thinner
-from tests.viewer.scenes import count, flat, pixels_of, project
+from tests.viewer.scenes import count, flat, pixels_of, project, triangle_obj
 
 TALL = {"size": (721, 760), "panel": True}
 CAMERA = rd.Camera.look_at((8, 12, 150), (8, 12, 0), yfov=20)
@@ -128,3 +128,13 @@ def test_a_point_of_a_cloud_is_picked_by_its_number(open_viewer):
     assert count(user.sees(), (255, 0, 0)) > 1000
     assert user.click(at(user, points[31_337])).session.picked.face == 31_337
     assert user.reads("50,000 points")
+
+
+def test_a_scan_stands_as_its_file_says_until_the_user_chooses(open_viewer, folder):
+    header = "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\nspace: left-posterior-superior\n"
+    (folder / "a.nrrd").write_bytes(f"{header}space directions: (1,0,0) (0,1,0) (0,0,1)\n\n".encode() + bytes(8))
+    (folder / "b.obj").write_text(triangle_obj(1))
+    user = open_viewer("a.nrrd", size=(400, 200), panel=True)
+    ups = [user.viewer.scene.up.argmax()] + [user.press("Right").viewer.scene.up.argmax() for _ in range(2)]
+    assert ups == [2, 1, 2]
+    assert user.press("u").press("r").viewer.scene.up.argmax() == 1

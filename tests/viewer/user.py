@@ -21,7 +21,6 @@ _WIDGETS = (
     "slider_int",
     "color_edit3",
     "invisible_button",
-    "begin_tab_item",
     "input_text_with_hint",
 )
 

@@ -13,13 +13,13 @@ from renderer.viewer.ui.tree import Tree
 from renderer.viewer.ui.widgets import FIXED, Form
 from renderer.viewer.volume_looks import values_of
 
-_STATISTICS_LINES = 3
+_STATISTICS_LINES, _TABS_A_ROW = 3, 4
 
 
 class Panel:
     def __init__(self) -> None:
         self._tree, self._editor = Tree(), TransferEditor()
-        self._tabs_before = {"Scene", "Render", "View", "Inspect"}
+        self._tab, self._tabs_before = "Scene", ["Scene", "Render", "View", "Inspect"]
 
     def draw(self, form: Form, window_size: Size) -> None:
         left = form.session.size[0]
@@ -36,28 +36,30 @@ class Panel:
             }
         )
         footer = (_STATISTICS_LINES + 0.4) * imgui.get_text_line_height_with_spacing()
-        tabs, style = self._tabs(form), imgui.get_style()
-        room = imgui.get_content_region_avail()[0] - style.item_inner_spacing[0] * (len(tabs) - 1)
-        spare = max(int((room - sum(imgui.calc_text_size(name)[0] for name in tabs)) / len(tabs)), 2)
-        if imgui.begin_tab_bar("tabs", imgui.TabBarFlags.DRAW_SELECTED_OVERLINE):
-            for name, fill in tabs.items():
-                # One that has just appeared is what the user came for.
-                flags = imgui.TabItemFlags.NONE if name in self._tabs_before else imgui.TabItemFlags.SET_SELECTED
-                imgui.set_next_item_width(imgui.calc_text_size(name)[0] + spare)
-                imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (spare / 2 - 1, style.frame_padding[1]))
-                is_open = imgui.begin_tab_item(name, False, flags)[0]
-                imgui.pop_style_var()
-                if is_open:
-                    if imgui.begin_child(name, (0, -footer)):
-                        fill(form)
-                    imgui.end_child()
-                    imgui.end_tab_item()
-            imgui.end_tab_bar()
-        self._tabs_before = set(tabs)
+        tabs = self._tabs(form)
+        self._choose_tab(list(tabs))
+        if imgui.begin_child(self._tab, (0, -footer)):
+            tabs[self._tab](form)
+        imgui.end_child()
         imgui.separator()
         _statistics(form)
         form.claim_window()
         imgui.end()
+
+    def _choose_tab(self, names: list[str]) -> None:
+        """In rows, as ImGui's own tab bar has only one, and would cut the names short."""
+        # One that has just appeared is what the user came for.
+        fresh = [name for name in names if name not in self._tabs_before]
+        self._tab, self._tabs_before = fresh[-1] if fresh else self._tab if self._tab in names else names[0], names
+        width = imgui.get_content_region_avail()[0] / _TABS_A_ROW
+        for place, name in enumerate(names):
+            if place % _TABS_A_ROW:
+                imgui.same_line(0, 0)
+            imgui.push_style_color(imgui.Col.BUTTON, theme.CHOSEN if name == self._tab else theme.PANEL)
+            if imgui.button(name, (width, 0)):
+                self._tab = name
+            imgui.pop_style_color()
+        imgui.separator()
 
     def _tabs(self, form: Form) -> dict[str, Callable[[Form], None]]:
         tabs: dict[str, Callable[[Form], None]] = {

@@ -16,19 +16,19 @@ PANEL: Color = (0.105, 0.115, 0.135, 1.0)
 WELL: Color = (0.075, 0.082, 0.098, 1.0)
 _RAISED: Color = (0.19, 0.205, 0.24, 1.0)
 _HOVERED: Color = (0.26, 0.285, 0.335, 1.0)
-_CHOSEN: Color = (0.42, 0.31, 0.14, 1.0)
+CHOSEN: Color = (0.42, 0.31, 0.14, 1.0)
 _COLORS = {
     TEXT: "TEXT",
     DIM: "TEXT_DISABLED",
-    PANEL: "WINDOW_BG TAB SCROLLBAR_BG",
+    PANEL: "WINDOW_BG SCROLLBAR_BG",
     WELL: "POPUP_BG",
-    _RAISED: "FRAME_BG BUTTON TAB_SELECTED BORDER SEPARATOR SCROLLBAR_GRAB CHECKBOX_SELECTED_BG",
-    _HOVERED: "FRAME_BG_HOVERED FRAME_BG_ACTIVE BUTTON_HOVERED HEADER_HOVERED TAB_HOVERED SCROLLBAR_GRAB_HOVERED",
-    _CHOSEN: "HEADER HEADER_ACTIVE BUTTON_ACTIVE TEXT_SELECTED_BG",
-    HIGHLIGHT: "CHECK_MARK PLOT_HISTOGRAM TAB_SELECTED_OVERLINE",
+    _RAISED: "FRAME_BG BUTTON BORDER SEPARATOR SCROLLBAR_GRAB CHECKBOX_SELECTED_BG",
+    _HOVERED: "FRAME_BG_HOVERED FRAME_BG_ACTIVE BUTTON_HOVERED HEADER_HOVERED SCROLLBAR_GRAB_HOVERED",
+    CHOSEN: "HEADER HEADER_ACTIVE BUTTON_ACTIVE TEXT_SELECTED_BG",
+    HIGHLIGHT: "CHECK_MARK PLOT_HISTOGRAM",
     (*ACCENT, 0.55): "SLIDER_GRAB SLIDER_GRAB_ACTIVE",
 }
-_LENGTHS = {"frame_rounding": 3, "grab_rounding": 2, "popup_rounding": 4, "tab_rounding": 3, "scrollbar_size": 10}
+_LENGTHS = {"frame_rounding": 3, "grab_rounding": 2, "popup_rounding": 4, "scrollbar_size": 10}
 _LENGTHS |= {"grab_min_size": 8, "indent_spacing": 14, "window_border_size": 0, "separator_text_border_size": 1}
 _PAIRS = {"window_padding": (10, 8), "frame_padding": (6, 3), "item_spacing": (6, 4), "item_inner_spacing": (5, 4)}
 _PAIRS |= {"separator_text_padding": (0, 4), "cell_padding": (6, 1)}
