@@ -31,6 +31,13 @@ def test_python_snippets_run(page, folder):
 
 
 @pytest.mark.usefixtures("folder")
+@pytest.mark.parametrize("page", ["docs/shaders.md", "docs/inspector.md"])
+def test_reference_pages_run(page):
+    exec("\n".join(blocks(page, "python")), names := {})
+    assert names["frame"].color[..., 3].any()
+
+
+@pytest.mark.usefixtures("folder")
 @pytest.mark.parametrize("line", "".join(blocks("docs/commands.md", "sh") + blocks("docs/video.md", "sh")).splitlines())
 def test_commands_run(line, capsys):
     assert main(shlex.split(line)[1:]) == 0

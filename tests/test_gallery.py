@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tools.make_pictures import PICTURES, draw, gallery
+from renderer.pipeline.renderer import default_renderer
+from tests.picture.test_compute import has_compute
+from tools.make_pictures import PICTURES, PIPELINE, draw, gallery, pipeline_page
 
 EXAMPLES = gallery()
 
@@ -22,8 +24,14 @@ def test_every_stored_picture_has_an_example():
     assert {path.name for path in PICTURES.iterdir()} == {*EXAMPLES, "demo.png", "viewer.png"}
 
 
+def test_the_pipeline_page_lists_the_examples_as_they_are():
+    assert PIPELINE.read_text(encoding="utf-8") == pipeline_page()
+
+
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example_matches_its_picture(name, tmp_path):
+    if "rd.compute(" in EXAMPLES[name] and not has_compute(default_renderer()):
+        pytest.skip("compute shaders need OpenGL 4.3")
     actual = Image.open(io.BytesIO(draw(EXAMPLES[name])._repr_png_()))
     with Image.open(PICTURES / name) as expected:
         assert actual.size == expected.size

@@ -14,7 +14,7 @@ from renderer.formats.video import FPS, VideoWriter
 from renderer.maths.arrays import positive, whole_number
 from renderer.pipeline.progress import Progress, reporting
 from renderer.pipeline.renderer import Renderer, as_scene
-from renderer.pipeline.settings import Settings
+from renderer.pipeline.settings import Settings, shaders_of
 from renderer.scene.camera import DEFAULT_SIZE, Camera
 from renderer.scene.geometry import Points
 from renderer.scene.graph import Scene
@@ -46,18 +46,24 @@ class Film:
         seconds: float | None = None,
         frames: int | None = None,
     ) -> "Film":
-        """Asked for neither, a scene that has an animation plays it, and any other turns."""
+        """Asked for neither, a scene plays if it has an animation or a shader that reads the time, and else turns."""
         duration = max((each.duration for each in chosen_animations(scene.animations, settings.animation)), default=0)
+        shaders = settings.shader, *settings.post, *shaders_of(scene)
+        reads_time = any(each and "time" in each.code.words and "time" not in each.uniforms for each in shaders)
         if play is None:
-            play = duration > 0 and (not turntable or settings.animation is not None)
-        if play and not scene.animations:
+            play = (duration > 0 or reads_time) and (not turntable or settings.animation is not None)
+        if play and not scene.animations and not reads_time:
             raise InputError("the scene has no animation to play")
         if seconds is not None and frames is not None:
             raise InputError("give seconds or frames, not both")
         if frames is None:
             # A turn holds a whole number of plays, so that the video loops.
             turn = duration * max(1, round(TURN_SECONDS / duration)) if play and duration else TURN_SECONDS
-            length = (duration if play and not turntable else turn) if seconds is None else positive(seconds, "seconds")
+            length = (
+                (duration if play and duration and not turntable else turn)
+                if seconds is None
+                else positive(seconds, "seconds")
+            )
             frames = max(1, round(length * fps))
         steps = range(whole_number(frames, "frames", 1, 10**6))
         start = settings.time or 0.0

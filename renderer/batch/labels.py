@@ -20,7 +20,7 @@ from renderer.scene.graph import Lineage, Scene
 from renderer.scene.table import NO_PARENT
 
 _EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
-_SHAPING_SETTINGS = ("clip_planes", "shading")
+_SHAPING_SETTINGS = ("clip_planes", "caps", "shading", "state", "shader", "time")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ def render_labels(
 ) -> dict[int, Label]:
     """A Label for each node that is in the frame, covered or not, by id. The settings are those of `render`."""
     draw = anywhere.render if renderer is None else renderer.render
-    posed = as_scene(scene).at(settings.pop("time", None), settings.pop("animation", None))
+    posed = as_scene(scene).still(settings.get("time"), settings.pop("animation", None))
     settings |= {"outputs": "instance", "quality": None}
     frame = draw(posed, camera, **settings)
     return Labeller(posed, draw, settings).labels(frame)
@@ -78,7 +78,7 @@ class Labeller:
         nodes: list[tuple[int, Any]] = [(row, each) for each, rows in geometries.items() for row in rows if shown[row]]
         nodes += [(row, volume) for row, volume in scene.table.shown_volumes() if volume.mode == "first"]
         self._rows = np.array([row for row, _ in nodes], np.int64)
-        self._is_mesh = [isinstance(geometry, Mesh) for _, geometry in nodes]
+        self._is_in_its_box = [_keeps_to_its_box(geometry, settings) for _, geometry in nodes]
         self._corners = np.array(
             [
                 box_corners(bounds_of(posed_positions(scene.table, row, geometry)))
@@ -88,7 +88,7 @@ class Labeller:
             ]
         ).reshape(-1, 8, 3)
         # Hiding a node hides all below it, so in this copy every node is a root.
-        self._flat = flat = scene.at(None)
+        self._flat = flat = scene.still(None)
         flat.lineage, count = Lineage(), len(flat.table)
         flat.table.matrices[:count], flat.table.pivots[:], flat.table.parents[:] = world, 0, NO_PARENT
         flat.table.mark_edited(structure=True)
@@ -117,9 +117,15 @@ class Labeller:
         corners = self._corners @ camera.view_from_world[:3, :3].T + camera.view_from_world[:3, 3]
         depths = -corners[..., 2:] if camera.is_perspective else np.ones_like(corners[..., 2:])
         rays = corners[..., :2] / np.where(depths > 0, depths, 1)
-        # Points and lines reach past their vertices by a number of pixels.
-        is_bounded = (depths > 0).all(axis=1) & np.array(self._is_mesh)[:, None]
+        is_bounded = (depths > 0).all(axis=1) & np.array(self._is_in_its_box)[:, None]
         return np.where(is_bounded, np.hstack([rays.min(axis=1), rays.max(axis=1)]), _EVERYWHERE)
+
+
+def _keeps_to_its_box(content: object, settings: dict[str, Any]) -> bool:
+    """Points and lines reach past their vertices by a number of pixels, and a shader may put them anywhere."""
+    if not isinstance(content, Mesh) or settings.get("shader") or settings.get("state"):
+        return False
+    return not any(part.material.shader or part.material.state for part in content.parts)
 
 
 def _apart(spans: Array) -> Iterator[Sequence[int]]:

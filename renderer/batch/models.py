@@ -50,7 +50,7 @@ def load_model(job: Job) -> Model:
     if scene.environment is not None and recipe.environment_rotation:
         scene.environment = replace(scene.environment, rotation=recipe.environment_rotation)
     if recipe.settings.time is not None or recipe.settings.animation is not None:
-        scene = scene.at(recipe.settings.time, recipe.settings.animation)
+        scene = scene.still(recipe.settings.time, recipe.settings.animation)
     shown = scene.table.world()[1]
     is_shown = (each.element_count and shown[rows].any() for each, rows in scene.table.rows_of_geometries().items())
     if not any(is_shown) and not scene.table.shown_volumes():

@@ -56,7 +56,7 @@ class Stages:
 
     def _draw(self, work: _Work, layout: Layout) -> None:
         recipe, model = work.job.recipe, layout.model
-        settings: dict[str, Any] = vars(recipe.settings) | {"outputs": layout.outputs, "time": None, "animation": None}
+        settings: dict[str, Any] = vars(recipe.settings) | {"outputs": layout.outputs, "animation": None}
         step = max(1, _PIXELS_AT_ONCE // (recipe.size[0] * recipe.size[1]))
         following = [*model.cameras[1:], model.cameras[0]]
         with self._stage(work, "render"):

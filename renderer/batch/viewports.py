@@ -37,14 +37,10 @@ def render_viewports(
     draw, checked = render if renderer is None else renderer.render, Settings.from_keywords(settings, scene)
     ends = np.max([np.add(each.rectangle[:2], each.rectangle[2:]) for each in listed], axis=0).clip(1)
     width, height = size = checked.size or (int(ends[0]), int(ends[1]))
-    frames = [
-        draw(
-            scene if each.scene is None else each.scene,
-            each.camera,
-            **settings | each.settings | {"size": each.rectangle[2:]},
-        )
-        for each in listed
-    ]
+    frames = []
+    for each in listed:
+        own: dict[str, Any] = settings | each.settings | {"size": each.rectangle[2:]}
+        frames.append(draw(scene if each.scene is None else each.scene, each.camera, **own))
     whole: dict[str, Array] = {
         name: np.full((height, width, *own.shape[2:]), -(name in ("face", "triangle")), own.dtype)
         for name, own in frames[0].outputs.items()

@@ -85,6 +85,11 @@ class _Rendered:
         """float32 (H, W, 2): pixels right and down to the same point in the next view. NaN where it has no place."""
         return self._output("flow")
 
+    @property
+    def overdraw(self) -> Array:
+        """float32 (H, W): how many fragments the rasteriser made at each pixel, hidden or not."""
+        return self._output("overdraw")
+
     def _output(self, name: str) -> Array:
         if name not in self.outputs:
             raise MissingOutputError(not_rendered(name, self.outputs))

@@ -10,10 +10,8 @@ from numpy.typing import ArrayLike
 
 from renderer.gpu import functions
 from renderer.gpu.context import Context
-from renderer.gpu.queries import Counter
 from renderer.maths.arrays import Array, Size
 
-SampleCounter = Counter
 Format = Literal["rgba8", "srgba8", "rgba16f", "rgba32f", "r32f", "rg32f", "r32i"]
 _STORAGE: dict[Format, tuple[int, str, int | None]] = {
     "rgba8": (4, "f1", None),

@@ -17,6 +17,7 @@ from renderer.pipeline.backdrop import covering
 from renderer.pipeline.labels import Elements
 from renderer.pipeline.lens_data import Rays, exact_data
 from renderer.pipeline.lens_pieces import OVERSAMPLING, pieces_of, texel_numbers
+from renderer.pipeline.output_formats import form_of
 from renderer.pipeline.settings import COLOR_OUTPUTS, MOST_CLIP_PLANES, Settings
 from renderer.pipeline.view import View
 from renderer.scene.camera import Camera
@@ -81,8 +82,7 @@ def _depth_planes(camera: Camera, lens_from_world: Array) -> tuple[tuple[float, 
 
 
 def _blank(name: str, size: Size) -> Array:
-    shape = size[0] * size[1], *{"normal": (3,), "uv": (2,)}.get(name, ())
-    return np.full(shape, -(name == "triangle"), np.int32 if name in ("instance", "triangle") else np.float32)
+    return np.full((size[0] * size[1], *form_of(name).channels), -(name == "triangle"), form_of(name).dtype)
 
 
 def _backgrounds(settings: Settings, size: Size, colors: list[str]) -> dict[str, Array]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from renderer.gpu.programs import Program
-from renderer.gpu.targets import DepthBuffer, Format, SampleCounter, Target
+from renderer.gpu.queries import Counter
+from renderer.gpu.targets import DepthBuffer, Format, Target
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.slots import SLOTS
@@ -86,7 +87,7 @@ class Peeler:
     def _peel(self, draws: list[Draw]) -> bool:
         if not draws:
             return False
-        counter = self.bench.kept(self.stage.size, "peel counter", partial(SampleCounter, self.bench.context))
+        counter = self.bench.kept(self.stage.size, "peel counter", partial(Counter, self.bench.context))
         with counter:
             self.bench.draw(self.sight, draws, "peel", (), self.samples)
         return counter.count > 0

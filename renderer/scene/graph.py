@@ -134,6 +134,12 @@ class Scene:
         posed._forget_handles()
         return posed
 
+    def still(self, time: float | None, animation: AnimationKey | Sequence[AnimationKey] | None = None) -> "Scene":
+        """As `at`, but with no animations, so that the `time` setting reaches only its shaders."""
+        posed = self.at(time, animation)
+        posed._animations = ()
+        return posed
+
     def outline(self) -> Array:
         """(3, N) world points whose convex hull holds the visible geometry closely."""
         return outline_points(self.table)

@@ -130,4 +130,7 @@ void main() {
 #ifdef OUT_UV
     out_uv = vec2(0.0);
 #endif
+#ifdef OWN_OUTPUTS
+    for (int i = 0; i < OWN_OUTPUTS; i++) out_own[i] = vec4(0.0);
+#endif
 }

@@ -121,3 +121,9 @@ def test_a_wrong_call_writes_nothing(flags, words, capsys, folder):
     assert main(["render", *flags.split()]) == 2
     assert words in capsys.readouterr().err
     assert not list(folder.iterdir())
+
+
+def test_a_shader_that_reads_the_time_is_played(tmp_path):
+    clock = rd.Shader(fragment="out vec4 c; void main() { c = vec4(time, 0, 0, 1); }")
+    rd.render_video(rd.box(), tmp_path / "frame.png", fps=5, frames=3, size=(9, 9), shader=clock)
+    assert [Image.open(path).getpixel((4, 4))[0] for path in sorted(tmp_path.iterdir())] == [0, 51, 102]

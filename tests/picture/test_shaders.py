@@ -417,3 +417,10 @@ def test_files_as_editors_save_them_with_includes_and_errors(tmp_path, start, ne
 def test_mistakes_are_named(stages, message):
     with pytest.raises(rd.RendererError, match=message):
         head_on(scene_of(card(rd.Material(shader=rd.Shader(**stages)))))
+
+
+def test_labels_follow_what_a_shader_moves_in_time():
+    slide = rd.Shader("void move_vertex(inout Vertex v) { v.position.x += time; }")
+    scene = scene_of(card(unlit(shader=slide), size=(5, 5), centre=(-15, 0)), card(z=1, size=(5, 5)))
+    label = rd.render_labels(scene, rd.Camera.orthographic((0, 0, 10), height=HEIGHT), size=SIZE, time=13)[1]
+    assert label.visible_fraction == pytest.approx(0.4)

@@ -331,7 +331,7 @@ def test_the_state_setting_is_for_materials_that_have_none_and_leaves_no_trace()
 def test_overdraw_counts_hidden_fragments_too():
     scene = scene_of(stated(z=2), stated(z=1, size=(11, 11)), rd.box(5, material=unlit()))
     for _ in range(3):
-        counts = head_on(scene, outputs="overdraw").outputs["overdraw"]
+        counts = head_on(scene, outputs="overdraw").overdraw
         assert counts[MIDDLE[0], [MIDDLE[1] + step for step in (0, 4, 9)]].tolist() == [4, 2, 1]
     assert tuple(head_on(scene, channel="overdraw", samples=4).color[0, 0]) == (40, 70, 200, 255)
 
