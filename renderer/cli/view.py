@@ -60,7 +60,9 @@ def run(options: argparse.Namespace) -> None:
         shader_flags.set_uniforms(
             options, [slot.source for slot in session.shaders.slots if isinstance(slot.source, rd.Shader)]
         )
-        volume_flags.apply(options, session.scene)
+        if volume_flags.are_given(options):
+            volume_flags.apply(options, session.scene)
+            session.volumes.keep_looks()
         if cameras.are_given(options):
             session.look_through(cameras.chosen(options, session.posed(), session.size)[0])
         if options.play:

@@ -17,10 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--level", type=float, metavar="VALUE", help="of the surface that the mode first shows")
 
 
+def are_given(options: argparse.Namespace) -> bool:
+    return any(getattr(options, name) is not None for name in (*_FIELDS, "window"))
+
+
 def apply(options: argparse.Namespace, scene: rd.Scene) -> None:
     given = {name: value for name in _FIELDS if (value := getattr(options, name)) is not None}
     volumes = [node.volume for node in scene.nodes if node.volume is not None]
-    if (given or options.window) and not volumes:
+    if are_given(options) and not volumes:
         raise rd.InputError(f"--{next(iter(given), 'window')} is for volumes, and this scene has none")
     for volume in volumes:
         for name, value in given.items():

@@ -39,6 +39,10 @@ class VolumeTools:
         if (node := self.node) is not None:
             self._edited_ids.add(node.id)
 
+    def keep_looks(self) -> None:
+        """Through a reload, as if the user had edited every volume."""
+        self._edited_ids = {node.id for node in volume_nodes(self._session.scene)}
+
     def add_slice(self, axis: int | None = None) -> None:
         """Across one of the volume's own axes: by default, the one that is nearest to the view's."""
         node, session = self.node, self._session
