@@ -6,6 +6,15 @@
 #extension GL_ARB_shader_stencil_export : require
 #endif
 
+#ifdef SCISSORED
+// When it multisamples, llvmpipe lets half a pixel past the first row and column of a scissor.
+uniform vec2 scissor_corner;
+
+bool is_before_scissor() {
+    return any(lessThan(gl_FragCoord.xy, scissor_corner));
+}
+#endif
+
 #ifdef PROBE
 uniform vec4 probe_corner;
 #define gl_FragCoord (gl_FragCoord + probe_corner)
@@ -98,6 +107,9 @@ void cover_samples(Surface surface, float depth) {
 #endif
 #if SAMPLES > 1 && (defined(MASKED) || defined(POINTS))
     gl_SampleMask[0] = mask;
+#endif
+#ifdef SCISSORED
+    if (is_before_scissor()) discard;
 #endif
 #ifdef ALPHA_CUTOFF
     if (surface.alpha < ALPHA_CUTOFF) discard;

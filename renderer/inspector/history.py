@@ -227,6 +227,9 @@ class _Recorder(Tracer):
             changes["stencils"] = stencils
             return state._replace(scissor=self._pixel, color_write=False, depth_write=False, **changes)
 
+        in_place = {**call.uniforms, "probe_corner": np.zeros(4, np.float32)}
         with self._counter:
-            self._bench.surfaces.run(call, harmless)
+            self._bench.surfaces.run(
+                call._replace(kind=call.kind._replace(probe="pixels"), uniforms=in_place), harmless
+            )
         return self._counter.count > 0

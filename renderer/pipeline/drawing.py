@@ -89,7 +89,9 @@ class SurfaceDrawer:
         state = state_of(draw, kind, view, slope_bias, margin, len(planes))
         program.set("depth_bias", self._clip_bias(sight, share) if share else _NO_BIAS)
         program.set("fragment_depth_bias", np.array([share, state.slope_bias], np.float32))
-        self._state.apply(state if adjust is None else adjust(state))
+        self._state.apply(state := state if adjust is None else adjust(state))
+        if look.state or kind.probe:
+            program.set("scissor_corner", np.array((state.scissor or (0, 0))[:2], np.float32))
         program.use()
         return program
 

@@ -55,8 +55,8 @@ class Look(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is drawn where its vertices are, with the usual state."""
-        return self.state is None and self.shader is None and not self.is_computed
+        """Whether it is drawn whole, where its vertices are, and with the usual state."""
+        return self.state is None and not self.is_computed and (self.shader is None or self.shader.code.only_paints)
 
     @property
     def is_moved(self) -> bool:

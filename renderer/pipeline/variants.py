@@ -132,6 +132,7 @@ def _state_flags(look: Look, kind: PassKind, has_fog: bool) -> dict[str, object]
         "LINES": look.corners == 2,
         "SQUARE_POINTS": is_point and not look.is_mark and not (code and "gl_PointSize" in code.words),
         "NO_FACETS": look.drawn_corners < 3 or polygon != "fill",
+        "SCISSORED": kind.samples > 1 and (kind.probe or (state and state.scissor)),
         "AFFINE": state and state.interpolation == "affine",
         "FOG": has_fog,
         f"FOG_{kind.fog}".upper(): has_fog,

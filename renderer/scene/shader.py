@@ -69,6 +69,10 @@ class ShaderCode:
     def counts_primitives(self) -> bool:
         return not self.words.isdisjoint(("gl_PrimitiveID", "gl_PrimitiveIDIn"))
 
+    @cached_property
+    def only_paints(self) -> bool:
+        return not (self.moves_vertices or self.counts_primitives or self.words & {"discard", "gl_FragDepth"})
+
     @property
     def without_fragment_code(self) -> "ShaderCode":
         return replace(self, fragment=None, runs_fragment_hooks=False)

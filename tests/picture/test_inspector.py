@@ -224,6 +224,14 @@ def test_a_history_draws_a_large_mesh_about_once():
         assert gpu.counters.triangles < 1.3 * len(ball.faces)
 
 
+def test_only_the_pixels_own_samples_decide_a_fate():
+    ball = rd.sphere(1, 60)
+    for x in range(17, 28):
+        history = rd.pixel_history(ball, CAMERA, x, 13, size=SIZE)
+        assert [each.fate == "written" for each in history] == [each.depth < 4.5 for each in history]
+        assert sum(each.samples for each in history) == 8
+
+
 def test_counts_of_each_pass():
     ball = rd.sphere(3, 32, material=rd.Material(double_sided=False))
     scene = scene_of(

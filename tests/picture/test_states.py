@@ -141,10 +141,12 @@ def test_a_scissor_counts_from_the_top_left_in_tiles_too(samples, monkeypatch):
     expected = np.ones((HEIGHT, WIDTH))
     expected[2:21, 5:40] = 2
     scene = scene_of(stated("blue", z=-1), stated(scissor=(5, 2, 35, 19)))
-    assert_array_equal(head_on(scene, samples=samples).instance, expected)
+    whole = head_on(scene, samples=samples)
+    assert_array_equal(whole.instance, expected)
+    assert_array_equal(whole.color, np.where(expected[..., None] == 2, RED, BLUE))
     monkeypatch.setattr("renderer.pipeline.tiles._MOST_AT_ONCE", 400)
     monkeypatch.setattr("renderer.pipeline.tiles._TILE_SIDE", 16)
-    assert_array_equal(head_on(scene, samples=samples).color[..., 0] == 255, expected == 2)
+    assert_identical(head_on(scene, samples=samples), whole)
 
 
 BLENDS = {
