@@ -71,3 +71,8 @@ def write_field(values: Array, path: Path) -> None:
     ]
     header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(values)}", *properties, "end_header\n"]
     path.write_bytes("\n".join(header).encode() + values.tobytes())
+
+
+def sky(height: int, width: int) -> Array:
+    """uint8 RGB, for the peers that have no environment of their own. What it shows does not change their work."""
+    return np.repeat(np.linspace(255, 90, height).astype(np.uint8), 3 * width).reshape(height, width, 3)

@@ -16,6 +16,8 @@ class Job(NamedTuple):
     """Besides the camera. Time plays the file's animation."""
     shows: Literal["meshes", "points", "composite", "maximum", "first"] = "meshes"
     """The last three are a volume's modes."""
+    is_studio: bool = False
+    """Each engine has its anti-aliasing on, and an environment in place of the light, as our defaults do."""
 
     @property
     def shadows(self) -> bool:
@@ -36,6 +38,9 @@ JOBS = {
         Job("skinned", "skinned.glb", (640, 480), goal=2, distance=2.9, moves="time"),
         # VTK misplaces its shadows in a frame that is not square.
         Job("shadowed", "shadowed.glb", (512, 512), goal=2, distance=3.6, moves="light"),
+        Job("studio", "textured.glb", (1024, 768), goal=2, distance=2.9, is_studio=True),
+        Job("studio-scan", "scan.ply", (1280, 720), goal=2, distance=2.9, is_studio=True),
+        Job("studio-parts", "parts.glb", (640, 480), goal=2, distance=3.2, is_studio=True),
         Job("volume", "body.npy", (512, 512), goal=2, distance=2.9, shows="composite"),
         Job("smoke", "smoke.npy", (512, 512), goal=2, distance=3.4, shows="composite"),
         Job("maximum", "body.npy", (512, 512), goal=2, distance=2.9, shows="maximum"),

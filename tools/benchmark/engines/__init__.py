@@ -11,6 +11,9 @@ def _jobs_showing(*kinds: str) -> tuple[str, ...]:
     return tuple(name for name, job in JOBS.items() if job.shows in kinds)
 
 
+_ONE_LIGHT_MESH_JOBS = tuple(name for name in _jobs_showing("meshes") if not JOBS[name].is_studio)
+
+
 @dataclass(frozen=True)
 class Entrant:
     name: str
@@ -36,7 +39,7 @@ ENTRANTS = {
     entrant.name: entrant
     for entrant in (
         Entrant("ours", "gl-renderer", "ours", "gl-renderer", "with_ours", "Ours", tuple(JOBS)),
-        Entrant("floor", "Floor", "floor", "moderngl", "with_moderngl", "Floor", _jobs_showing("meshes")),
+        Entrant("floor", "Floor", "floor", "moderngl", "with_moderngl", "Floor", _ONE_LIGHT_MESH_JOBS),
         Entrant("pyvista", "PyVista", "peer", "pyvista", "with_pyvista", "PyVista", tuple(JOBS)),
         Entrant("pygfx", "pygfx", "peer", "pygfx", "with_pygfx", "Pygfx", tuple(JOBS)),
         Entrant("pyrender", "pyrender", "peer", "pyrender", "with_pyrender", "Pyrender"),

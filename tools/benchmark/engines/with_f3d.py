@@ -17,6 +17,10 @@ class F3D(Engine):
         engine.options["render.background.color"] = list(motion.BACKGROUND)
         if job.shows == "points":
             engine.options["render.point_size"] = float(fields.POINT_SIZE)
+        if job.is_studio:
+            engine.options["render.effect.antialiasing.mode"] = "fxaa"
+            engine.options["render.hdri.ambient"] = True
+        self._has_light = not job.is_studio
         engine.window.size = job.size
         self.replace_model(path)
 
@@ -25,7 +29,8 @@ class F3D(Engine):
         scene.clear()
         scene.add(path)
         scene.remove_all_lights()
-        scene.add_light(f3d.LightState(direction=motion.LIGHT_DIRECTION))
+        if self._has_light:
+            scene.add_light(f3d.LightState(direction=motion.LIGHT_DIRECTION))
 
     def draw(self, eye: Array) -> Picture:
         window = self._engine.window

@@ -1,4 +1,4 @@
-"""Open3D's Filament renderer, with post-processing, indirect light and, unless the job has them, shadows off."""
+"""Open3D's Filament renderer, with post-processing, indirect light and shadows off, unless the job has them."""
 
 from pathlib import Path
 
@@ -37,14 +37,14 @@ class Open3D(Engine):
             self._mesh, self._material = model.meshes[0].mesh, model.materials[model.meshes[0].material_idx]
             scene.add_model("model", model)
         scene.set_background((*motion.BACKGROUND, 1.0))
-        scene.view.set_post_processing(False)
-        scene.view.set_antialiasing(False)
+        scene.view.set_post_processing(job.is_studio)
+        scene.view.set_antialiasing(job.is_studio)
         scene.view.set_sample_count(1)
         scene.view.set_ambient_occlusion(False)
         scene.view.set_shadowing(job.shadows)
-        scene.scene.enable_indirect_light(False)
+        scene.scene.enable_indirect_light(job.is_studio)
         self.move_light(np.array(motion.LIGHT_DIRECTION))
-        scene.scene.enable_sun_light(True)
+        scene.scene.enable_sun_light(not job.is_studio)
         aspect = job.size[0] / job.size[1]
         scene.camera.set_projection(motion.YFOV, aspect, motion.NEAR, motion.FAR, rendering.Camera.FovType.Vertical)
 

@@ -17,10 +17,11 @@ class Ours(Engine):
         self._job = job
         self._outputs = ("color", "depth") if job.depth else ("color",)
         self._scene = rd.load(path)
-        self._scene.environment = None
         self._light = rd.DirectionalLight(motion.LIGHT_DIRECTION, intensity=3, shadows=job.shadows, softness=0)
-        self._scene.add(self._light)
-        self._settings: dict[str, Any] = {"size": job.size, "samples": 1, "background": motion.BACKGROUND}
+        self._settings: dict[str, Any] = {"size": job.size, "background": motion.BACKGROUND}
+        if not job.is_studio:
+            self._scene.environment, self._settings["samples"] = None, 1
+            self._scene.add(self._light)
         if job.shows == "composite":
             self._settings["background"] = "transparent"
         for node in self._scene.nodes:

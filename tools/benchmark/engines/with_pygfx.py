@@ -1,4 +1,7 @@
-"""pygfx, with supersampling and anti-aliasing off, and read back before its last full-screen pass."""
+"""pygfx, with supersampling and anti-aliasing off, and read back before its last full-screen pass.
+
+In a studio job it has FXAA, which is its cheapest anti-aliasing, and which that pass applies.
+"""
 
 from collections import defaultdict
 from pathlib import Path
@@ -6,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pygfx as gfx
+import wgpu
+from pygfx.renderers.wgpu.engine.update import ensure_wgpu_object
 
 from tools.benchmark import fields, motion
 from tools.benchmark.engines.protocol import Engine, Picture
@@ -18,8 +23,10 @@ _SHADOW_RADIUS = 1.4
 class Pygfx(Engine):
     def __init__(self, job: Job, path: Path) -> None:
         self._job = job
-        target = gfx.Texture(dim=2, size=(*job.size, 1), format="rgba8unorm-srgb")
-        self._renderer = gfx.WgpuRenderer(target, pixel_ratio=1, ppaa="none", sort_objects=False)
+        target = gfx.Texture(dim=2, size=(*job.size, 1), format="rgba8unorm-srgb", usage=wgpu.TextureUsage.COPY_SRC)
+        self._renderer = gfx.WgpuRenderer(
+            target, pixel_ratio=1, ppaa="fxaa" if job.is_studio else "none", sort_objects=False
+        )
         self._meshes = self._load(path)
         self._light = light = gfx.DirectionalLight(intensity=3, cast_shadow=job.shadows)
         self.move_light(np.array(motion.LIGHT_DIRECTION))
@@ -30,7 +37,10 @@ class Pygfx(Engine):
             for mesh in self._meshes:
                 mesh.cast_shadow = mesh.receive_shadow = True
         # The background stays transparent, because a coloured one would cost a full-screen draw.
-        self._scene = gfx.Scene().add(*self._meshes, light)
+        self._scene = gfx.Scene().add(*self._meshes, *[light] * (not job.is_studio))
+        if job.is_studio:
+            faces = np.dstack([fields.sky(6 * 64, 64), np.full((6 * 64, 64), 255, np.uint8)]).reshape(6, 64, 64, 4)
+            self._scene.environment = gfx.Texture(faces, dim=2, size=(64, 64, 6), generate_mipmaps=True)
         self._camera = gfx.PerspectiveCamera(motion.YFOV, depth_range=(motion.NEAR, motion.FAR))
 
     def _load(self, path: Path) -> list[Any]:
@@ -54,12 +64,18 @@ class Pygfx(Engine):
         scan = trimesh.load_mesh(path, process=False)
         positions, faces = np.asarray(scan.vertices, np.float32), np.asarray(scan.faces, np.int32)
         geometry = gfx.Geometry(positions=positions, indices=faces, normals=vertex_normals(positions, faces))
-        return [gfx.Mesh(geometry, gfx.MeshPhongMaterial())]
+        return [gfx.Mesh(geometry, gfx.MeshStandardMaterial() if self._job.is_studio else gfx.MeshPhongMaterial())]
 
     def draw(self, eye: Array) -> Picture:
         self._camera.local.matrix = motion.world_from_view(eye)
-        self._renderer.render(self._scene, self._camera, clear=True, flush=False)
-        return Picture(self._renderer.snapshot())
+        self._renderer.render(self._scene, self._camera, clear=True, flush=self._job.is_studio)
+        if not self._job.is_studio:
+            return Picture(self._renderer.snapshot())
+        (width, height), texture = self._job.size, ensure_wgpu_object(self._renderer.target)
+        pixels = self._renderer.device.queue.read_texture(
+            {"texture": texture}, {"bytes_per_row": 4 * width}, (width, height, 1)
+        )
+        return Picture(np.frombuffer(pixels, np.uint8).reshape(height, width, 4))
 
     def rest_state(self) -> Array:
         if self._job.moves == "vertices":

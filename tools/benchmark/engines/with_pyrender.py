@@ -18,6 +18,8 @@ vars(np).setdefault("infty", np.inf)
 
 class Pyrender(Engine):
     def __init__(self, job: Job, path: Path) -> None:
+        if job.is_studio:
+            raise NotImplementedError("it has no environment light")
         self._job = job
         loaded = trimesh.load_scene(path, process=False)
         if job.shows == "points":

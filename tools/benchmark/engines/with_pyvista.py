@@ -1,4 +1,4 @@
-"""PyVista, with multisampling off, and with pixels read straight from VTK's render window."""
+"""PyVista, with multisampling off unless the job has it, and with pixels read straight from VTK's render window."""
 
 from pathlib import Path
 from typing import Any
@@ -22,11 +22,15 @@ class PyVista(Engine):
         self._job = job
         self._plotter = plotter = pv.Plotter(off_screen=True, window_size=list(job.size), lighting="none")
         self._window = plotter.render_window
-        self._window.SetMultiSamples(0)
+        self._window.SetMultiSamples(4 * job.is_studio)
         self._load(path)
         plotter.set_background(motion.BACKGROUND)
         self._light = pv.Light(position=np.negative(motion.LIGHT_DIRECTION), focal_point=motion.TARGET)
-        plotter.add_light(self._light)
+        if job.is_studio:
+            plotter.renderer.AutomaticLightCreationOff()
+            plotter.set_environment_texture(pv.Texture(fields.sky(64, 128)), resample=True, show_background=False)
+        else:
+            plotter.add_light(self._light)
         if job.shadows:
             plotter.renderer.SetPass(_shadow_passes())
         self._camera = camera = plotter.camera
@@ -47,7 +51,7 @@ class PyVista(Engine):
             look = {"style": "points", "point_size": fields.POINT_SIZE, "lighting": False}
             self._plotter.add_mesh(pv.read(path), scalars="RGB", rgb=True, render=False, **look)
         elif path.suffix == ".ply":
-            self._plotter.add_mesh(pv.read(path), color="white", render=False)
+            self._plotter.add_mesh(pv.read(path), color="white", pbr=self._job.is_studio, render=False)
         elif self._job.moves == "time":
             # The importer leaves skins in their bind pose, and only the reader bends them.
             self._reader = pv.GLTFReader(path).reader
