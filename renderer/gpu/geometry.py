@@ -1,7 +1,6 @@
 """Vertex and index buffers, and the draw calls that read them."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 import moderngl
@@ -80,31 +79,30 @@ class GeometryBuffers:
 
     def draw_ranges(self, starts: Array, counts: Array, source: str = "elements") -> None:
         """Ranges of elements, in the order given."""
-        ends = np.cumsum(counts)
+        ends = counts.cumsum()
         total = int(ends[-1])
         step = self._context.portion(total)
         self._bind(total, source)
-        portions = [0, len(counts)]
-        if total > step:
-            # Laid end to end, the ranges are cut again wherever a portion ends.
-            limits = np.arange(step, total, step)
-            cuts = np.sort(np.concatenate([ends, limits]))  # `np.union1d` first takes 30 ms to import numpy.ma.
-            cuts = cuts[np.diff(cuts, prepend=-1) > 0]
-            owners = ends.searchsorted(cuts)
-            shifts = (starts + counts - ends).take(owners)
-            counts = np.diff(cuts, prepend=0)
-            starts, portions = cuts - counts + shifts, [0, *cuts.searchsorted(limits, "right").tolist(), len(cuts)]
-        offsets = (starts * self._element_bytes).astype(np.intp)
+        offsets = (starts * self._element_bytes).astype(np.intp, copy=False)
         lengths = (counts * self._corners).astype(np.int32)
-        for done, (first, last) in enumerate(pairwise(portions)):
+        # Laid end to end, the ranges are cut again wherever a portion ends.
+        limits = [*range(step, total, step), total]
+        lasts = ends.searchsorted(limits).tolist()
+        first = done = 0
+        for limit, last in zip(limits, lasts, strict=True):
+            spare = ends.item(last) - limit
+            lengths[last] -= spare * self._corners
             self._context.gl.glMultiDrawElements(
                 self._mode,
-                lengths[first:last].tobytes(),
+                lengths[first : last + 1].tobytes(),
                 functions.UNSIGNED_INT,
-                offsets[first:last].tobytes(),
-                last - first,
+                offsets[first : last + 1].tobytes(),
+                last + 1 - first,
             )
-            self._context.submitted(min(step, total - done * step))
+            self._context.submitted(limit - done)
+            offsets[last] = (starts.item(last) + counts.item(last) - spare) * self._element_bytes
+            lengths[last] = spare * self._corners
+            first, done = last + (spare == 0), limit
 
     def _bind(self, elements: int, source: str = "elements") -> None:
         self._context.gl.glBindVertexArray(self._vertex_array.value)

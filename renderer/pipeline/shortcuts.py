@@ -13,7 +13,7 @@ from renderer.maths.arrays import Array
 from renderer.maths.clusters import Clusters
 from renderer.pipeline.layout import Batch, Layout
 from renderer.pipeline.poses import Poses
-from renderer.pipeline.vertices import Shape
+from renderer.pipeline.vertices import Shape, judge_solids
 from renderer.pipeline.view import View
 from renderer.scene.geometry import Mesh
 
@@ -26,9 +26,15 @@ class Shortcuts:
     def __init__(self, layout: Layout, shapes: list[Shape]) -> None:
         self._layout, self._shapes = layout, shapes
         self._unsettled: set[int] = set()
-        self.is_solid = np.zeros(len(shapes), bool)
+        self.is_solid = np.zeros(0, bool)
         """For each geometry, whether its back faces are hidden from anywhere outside it."""
-        self.forget(range(len(shapes)))
+        self.follow(0)
+
+    def follow(self, kept: int) -> None:
+        """The layout's geometries after the first `kept` have been replaced, and so have their shapes."""
+        self._unsettled = {index for index in self._unsettled if index < kept}
+        self.is_solid = np.concatenate([self.is_solid[:kept], np.zeros(len(self._shapes) - kept, bool)])
+        self.forget(range(kept, len(self._shapes)))
 
     def forget(self, edited: Iterable[int]) -> None:
         for index in edited:
@@ -44,8 +50,9 @@ class Shortcuts:
             is_restless = self._layout.geometries[index] in self._layout.restless
             if self._shapes[index].views >= (_VIEWS_TO_SETTLE_AFTER_AN_EDIT if is_restless else _VIEWS_TO_SETTLE):
                 settled.append(index)
-        self._unsettled.difference_update(settled)
-        self._find_solids(settled)
+        if settled:
+            self._unsettled.difference_update(settled)
+            self._find_solids(settled)
 
     def ranges(self, batch: Batch, poses: Poses, view: View, is_back: bool) -> tuple[Array, Array] | None:
         """The starts and counts of the faces worth drawing, where the batch is one item of a large, settled mesh."""
@@ -73,13 +80,4 @@ class Shortcuts:
             for index in indices
             if all(p.look.is_opaque and p.look.is_two_sided for p in layout.pieces_of_geometry[index])
         ]
-        if unknown := {
-            shapes[i]: cast(Mesh, layout.geometries[i]).faces for i in candidates if shapes[i].is_solid is None
-        }:
-            from renderer.maths.solids import are_solids
-
-            verdicts = are_solids([(shape.positions, faces) for shape, faces in unknown.items()])
-            for shape, verdict in zip(unknown, verdicts.tolist(), strict=True):
-                shape.is_solid = verdict
-        for index in candidates:
-            self.is_solid[index] = shapes[index].is_solid
+        self.is_solid[candidates] = judge_solids([(shapes[i], cast(Mesh, layout.geometries[i])) for i in candidates])
