@@ -7,6 +7,7 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.maths.colour import srgb_from_linear
+from renderer.maths.golden import GOLDEN_STEP
 
 _NEAREST_GREY, _FARTHEST_GREY = 0.9, 0.15
 _SHEET_WIDTH = 1280
@@ -36,7 +37,7 @@ def _normal(normal: Array) -> Array:
 
 def _instance(ids: Array) -> Array:
     # Steps of the golden ratio keep the hues of neighbouring ids far apart; brightness parts those that come close.
-    hue = ids * ((math.sqrt(5) - 1) / 2) % 1
+    hue = ids * GOLDEN_STEP % 1
     brightness = 0.7 + 0.3 * (ids * math.sqrt(2) % 1)
     wheel = 0.6 + 0.4 * np.cos(2 * np.pi * (hue[..., None] - (0, 1 / 3, 2 / 3)))
     return _picture(wheel * brightness[..., None], ids != 0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from renderer.gpu.targets import DepthBuffer, Format, LayeredTarget, Target
 from renderer.maths.arrays import Array
+from renderer.maths.golden import GOLDEN_TURN
 from renderer.pipeline.light_views import Hull, parallel_view
 from renderer.pipeline.occlusion import SEEN, Occlusion, draw_seen
 from renderer.pipeline.queue import Faces
@@ -155,7 +156,7 @@ def _bands(view: View, depths: Array) -> list[tuple[tuple[float, float], Array]]
 def _outline(points: Array) -> Array:
     """Those that reach farthest in each of many directions. They stand in for the convex hull."""
     index = np.arange(64) + 0.5
-    height, turn = index / 64, index * math.pi * (3 - math.sqrt(5))
+    height, turn = index / 64, index * GOLDEN_TURN
     ring = np.sqrt(1 - height**2)
     offsets = (points - points[0]).T.astype(np.float32)
     picked = []

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from renderer.gpu.context import Context
 from renderer.gpu.queries import Counter
 from renderer.gpu.targets import Target
+from renderer.maths.golden import GOLDEN_STEP
 from renderer.pipeline.gathering import gather
 from renderer.pipeline.occlusion import Occlusion, screen_occlusion
 from renderer.pipeline.output_formats import format_of
@@ -111,7 +112,7 @@ class Passes:
             if is_lit:
                 self._shadows.prepare(sight)
             moved = sight._replace(view=sight.view.shifted(right - 0.5, down - 0.5)) if is_jittered else sight
-            sampling = Sampling(1, (down, done * (math.sqrt(5) - 1) / 2 % 1), is_jittered)
+            sampling = Sampling(1, (down, done * GOLDEN_STEP % 1), is_jittered)
             staged = self._stager.stage(moved, colors, sampling, occlusion, counter)
             defines = output_defines(colors, 1, "none") | staged.bind(colors)
             bench.cover(total, bench.screen_program("accumulate.frag", defines), "sum")

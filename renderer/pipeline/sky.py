@@ -1,12 +1,12 @@
 """The light from far away, as a few hundred patches. None of this needs a context."""
 
-import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from renderer.maths.arrays import Array
+from renderer.maths.golden import GOLDEN_STEP, GOLDEN_TURN
 from renderer.maths.resampling import resample_by_area
 from renderer.maths.triangles import normalised
 from renderer.pipeline.environment import asset
@@ -40,7 +40,7 @@ def split_brightest(patches: Patches, count: int) -> Patches:
     pieces = np.clip((1 - _EVEN_SHARE) * count * powers / (powers.sum() or 1), 1, _MOST_PIECES).astype(np.intp)
     directions, radiances = directions.repeat(pieces, axis=0), radiances.repeat(pieces, axis=0)
     # Such a patch is a sun and the little sky about it, so its pieces stray by no more than a texel.
-    turns = np.arange(len(directions)) * math.pi * (3 - math.sqrt(5))
+    turns = np.arange(len(directions)) * GOLDEN_TURN
     strays = np.column_stack([np.cos(turns), np.sin(turns), np.cos(0.7 * turns)]) * (0.3 * np.pi / _ROWS)
     directions = directions + strays * (pieces > 1).repeat(pieces)[:, None]
     return Patches(normalised(directions.T).T, (solid_angles / pieces).repeat(pieces), radiances)
@@ -63,7 +63,7 @@ def _patches(environment: Environment | None, ambient: tuple[float, ...], count:
 
     rows = np.searchsorted(np.cumsum(weights.sum(axis=1)), (np.arange(count) + 0.5) / count * weights.sum())
     along = np.cumsum(weights[rows], axis=1)
-    columns = (along < along[:, -1:] * (np.arange(count) * (math.sqrt(5) - 1) / 2 % 1)[:, None]).sum(axis=1)
+    columns = (along < along[:, -1:] * (np.arange(count) * GOLDEN_STEP % 1)[:, None]).sum(axis=1)
     texels = np.stack([x, y, z], axis=-1).astype(np.float32)
     directions, texels = texels[rows, columns], texels.reshape(-1, 3)
     for _ in range(_SETTLING_STEPS):

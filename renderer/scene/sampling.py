@@ -7,19 +7,19 @@ import numpy as np
 
 from renderer.errors import InputError
 from renderer.maths.arrays import Array, float_array, positive, whole_number
+from renderer.maths.golden import GOLDEN_TURN
 from renderer.scene import framing
 
 if TYPE_CHECKING:
     from renderer.scene.graph import Scene
 
 WHOLE_SPHERE = (-90.0, 90.0)
-_GOLDEN_ANGLE = 180 * (3 - math.sqrt(5))
 
 
 def even_angles(count: int, elevation: Any) -> tuple[Array, Array]:
     """Azimuths and elevations of a Fibonacci lattice, which gives each view an equal share of the sphere."""
     steps = np.arange(whole_number(count, "count", 1))
-    return framing.AZIMUTH + _GOLDEN_ANGLE * steps, _elevations(1 - (steps + 0.5) / len(steps), elevation)
+    return framing.AZIMUTH + math.degrees(GOLDEN_TURN) * steps, _elevations(1 - (steps + 0.5) / len(steps), elevation)
 
 
 def random_angles(count: int, elevation: Any, seed: int) -> tuple[Array, Array]:
