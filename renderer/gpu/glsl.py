@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from renderer.resources import SHADERS
+from renderer.scene.glsl_conditions import LEAST_VERSION
 from renderer.scene.glsl_text import Origin, quoted
 
 _INCLUDE = re.compile(r'\s*#include\s+"([^"]+)"')
-# Mesa and AMD write 0:12, and NVIDIA writes 0(12).
 _WARNING = re.compile(r"[\d:() ]*warning\b", re.IGNORECASE)
+# Mesa and AMD write 0:12, and NVIDIA writes 0(12).
 _LOG_LOCATION = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
-LEAST_VERSION = 410
 
 
 @dataclass(frozen=True)

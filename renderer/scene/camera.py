@@ -65,9 +65,7 @@ class Camera:
     distortion: Distortion | None = None
 
     def __post_init__(self) -> None:
-        view = affine_matrices(self.view_from_world, "view_from_world")
-        if not abs(determinants(view)) > 1e-9 * np.abs(view[:3, :3]).max() ** 3:
-            raise InputError("view_from_world is singular")
+        view = _pose(self.view_from_world, "view_from_world")
         object.__setattr__(self, "view_from_world", read_only(view))
         if self.near is not None:
             (positive if self.is_perspective else number)(self.near, "near")
@@ -121,7 +119,7 @@ class Camera:
         if min(intrinsics[0, 0], intrinsics[1, 1]) <= 0 or intrinsics[1, 0] or (intrinsics[2] != (0, 0, 1)).any():
             raise InputError("K must be [[fx, s, cx], [0, fy, cy], [0, 0, 1]], with fx and fy above 0")
         pose = numeric_array(camera_from_world, "camera_from_world")
-        pose = affine_matrices(np.vstack([pose, (0, 0, 0, 1)]) if pose.shape == (3, 4) else pose, "camera_from_world")
+        pose = _pose(np.vstack([pose, (0, 0, 0, 1)]) if pose.shape == (3, 4) else pose, "camera_from_world")
         lens = FixedLens(projections.from_intrinsics(intrinsics, image_size(size), 1, 2))
         return cls(_GL_FROM_OPENCV @ pose, lens, near, far, size, distortion=Distortion.checked(model, distortion))
 
@@ -298,6 +296,13 @@ def size_of_aspect(aspect: float) -> Size:
 
 def _first_given(*values: Any) -> Any:
     return next(value for value in values if value is not None)
+
+
+def _pose(matrix: ArrayLike, name: str) -> Array:
+    pose = affine_matrices(matrix, name)
+    if not abs(determinants(pose)) > 1e-9 * np.abs(pose[:3, :3]).max() ** 3:
+        raise InputError(f"{name} is singular")
+    return pose
 
 
 def _view(eye: ArrayLike, target: ArrayLike, up: str | ArrayLike) -> Array:

@@ -13,11 +13,20 @@ from typing import Literal, NamedTuple
 
 from renderer.errors import InputError, LoadError, ShaderError, did_you_mean
 from renderer.resources import SHADERS
+from renderer.scene.glsl_conditions import Conditions
 
 MOST_BYTES = 2**22
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:[^\n]*\\\n)*[^\n]*", re.MULTILINE)
-_HEADER = re.compile(r'\s*#\s*(?:include\s*["<](?P<path>[^">]+)[">]|version\s+(?P<version>\d+)|(?P<ext>extension)\b)')
+_HEADER = re.compile(
+    r'\s*#\s*(?:include\s*["<](?P<path>[^">]+)[">]|version\s+(?P<version>\d+)|(?P<extension>extension)\b|line\b)'
+)
+_DEFINE = re.compile(r"\s*#\s*define\s+(\w+)(.*)", re.DOTALL)
+_RESTATED = re.compile(
+    r"\b(?:in|out)\s+gl_PerVertex\s*\{[^}]*\}[^;]*;|\binvariant\s+gl_Position\s*;"
+    r"|(?:\blayout\s*\([^)]*\)\s*)?\bout\s+float\s+gl_FragDepth\s*;"
+)
+"""Such declarations must come before any use, and the renderer's part of the stage comes first."""
 _LAYOUT = re.compile(r"\blayout\s*\([^)]*\)")
 _STORAGES = ("uniform", "in", "out", "attribute", "varying", "buffer", "shared", "const")
 _QUALIFIERS = (
@@ -25,6 +34,8 @@ _QUALIFIERS = (
     *("flat", "smooth", "noperspective", "centroid", "sample", "patch", "invariant", "precise"),
     *("lowp", "mediump", "highp", "readonly", "writeonly", "coherent", "volatile", "restrict"),
 )
+_NO_TYPES = ("precision", "invariant", "precise")
+"""A statement that starts so, and has no type after it, declares nothing."""
 _VARIABLES = re.compile(rf"\s*((?:(?:{'|'.join(_QUALIFIERS)})\s+)*)(\w+)\s*(\[[^\]]*\])?\s*(?<!\w)(\w.*)", re.DOTALL)
 _DECLARATOR = re.compile(r"\s*(\w+)\s*(\[[^\]]*\])?\s*(?:=(.*))?", re.DOTALL)
 
@@ -49,6 +60,14 @@ class Declaration(NamedTuple):
     """Such as "[4]"."""
     initial: str = ""
     body: str = ""
+    location: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        """All that it makes global. A block's `type` is its instance, and without one its members are global."""
+        if self.kind != "block":
+            return [self.name]
+        return [self.name, *(re.findall(r"^\w+", self.type) or (each.name for each in declarations_in(self.body)))]
 
     @property
     def storage(self) -> str:
@@ -56,13 +75,15 @@ class Declaration(NamedTuple):
         return "in" if found == "attribute" else found
 
     def written(self, *qualifiers: str) -> str:
+        if self.location:
+            qualifiers = f"layout(location = {self.location})", *qualifiers
         return f"{' '.join(qualifiers)} {self.type} {self.name}{self.array}{self.initial and f' = {self.initial}'};"
 
 
 @dataclass(frozen=True)
 class GlslText:
     code: str
-    """With the user's own includes expanded, and with comments, #version and #extension blanked."""
+    """With the user's own includes expanded, and with comments, #version, #extension and what #if leaves out blanked."""
     origins: tuple[Origin, ...]
     version: int = 0
     extensions: tuple[str, ...] = ()
@@ -83,11 +104,9 @@ class GlslText:
             reader.take(source, f"<{label}>", Path())
         else:
             reader.take_file(Path(source))
+        code, origins = _RESTATED.sub(_blank, "\n".join(reader.lines)), tuple(reader.origins)
         return cls(
-            "\n".join(reader.lines),
-            tuple(reader.origins),
-            reader.version,
-            *map(tuple, (reader.extensions, reader.libraries, reader.files)),  # type: ignore[arg-type]
+            code, origins, reader.version, tuple(reader.extensions), tuple(reader.libraries), tuple(reader.files)
         )
 
     @cached_property
@@ -109,6 +128,16 @@ class GlslText:
 
     def variables(self, *storages: str) -> list[Declaration]:
         return [each for each in self.declarations if each.kind == "variable" and each.storage in storages]
+
+    @property
+    def outputs(self) -> list[Declaration]:
+        """The `out` variables by their locations, and else as they are written."""
+        outs = {each.name: each for each in self.variables("out")}.values()
+        return sorted(outs, key=lambda each: int(each.location) if each.location.isdecimal() else 0)
+
+    @cached_property
+    def macros(self) -> dict[str, str]:
+        return _macros_in(self.code)
 
     def origin_of(self, declaration: Declaration) -> Origin:
         start, stop = declaration.span
@@ -147,11 +176,22 @@ def words_in(code: str) -> frozenset[str]:
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub(lambda match: " " + "\n" * match[0].count("\n"), text)
+    return _COMMENT.sub(_blank, text)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " + "\n" * match[0].count("\n")
+
+
+def _macros_in(code: str) -> dict[str, str]:
+    """All that follows the name of each."""
+    return {match[1]: match[2] for match in map(_DEFINE.match, _DIRECTIVE.findall(code)) if match}
 
 
 def declarations_in(code: str) -> Iterator[Declaration]:
     """Of code that has no comments."""
+    # A macro that is only words may stand for a type or a qualifier.
+    aliases = {name: body for name, body in _macros_in(code).items() if re.fullmatch(r"(\s+[A-Za-z_]\w*)*\s*", body)}
     code = _DIRECTIVE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), code)
     start, depth, opened = 0, 0, 0
     for mark in re.finditer(r"[{};]", code):
@@ -161,25 +201,29 @@ def declarations_in(code: str) -> Iterator[Declaration]:
         is_function = mark[0] == "}" and code[start:opened].rstrip().endswith(")")
         if depth == 0 and (mark[0] == ";" or is_function):
             statement = code[start : mark.end()].lstrip()
-            yield from _declared_by(statement, (mark.end() - len(statement), mark.end()))
+            span, head = (mark.end() - len(statement), mark.end()), re.split(r"[={]", statement, maxsplit=1)[0]
+            expanded = re.sub(r"\w+", lambda word: aliases.get(word[0], word[0]), head)
+            yield from _declared_by(expanded + statement[len(head) :], span)
             start = mark.end()
 
 
 def _declared_by(statement: str, span: tuple[int, int]) -> Iterator[Declaration]:
     head, has_body, body = _LAYOUT.sub(" ", statement).rstrip(";").partition("{")
-    if function := re.fullmatch(r"[\w\s\[\]]+?\b(\w+)\s*\(.*\)\s*", head, re.DOTALL):
-        yield Declaration("function", function[1], span, body=body)
+    if function := re.fullmatch(r"([\w\s\[\]]+?)\b(\w+)\s*\(.*\)\s*", head, re.DOTALL):
+        yield Declaration("function", function[2], span, tuple(function[1].split()), body=body)
     elif has_body and "=" not in head and (words := head.split()):
         body, _, instance = body.rpartition("}")
         kind: Literal["struct", "block"] = "struct" if "struct" in words else "block"
         yield Declaration(kind, words[-1], span, tuple(words[:-1]), instance.strip(), body=body)
-    elif (variables := _VARIABLES.fullmatch(head + has_body + body)) and variables[2] != "precision":
+        if kind == "struct" and instance.strip():
+            yield from _declared_by(" ".join([*words[:-2], words[-1], instance]), span)
+    elif (variables := _VARIABLES.fullmatch(head + has_body + body)) and variables[2] not in _NO_TYPES:
+        location = "".join(re.findall(r"\blocation\s*=\s*(\w+)", "".join(_LAYOUT.findall(statement)))[-1:])
         qualifiers, type_name, type_array, rest = variables.groups("")
         for declarator in filter(None, map(_DECLARATOR.fullmatch, _split_at_commas(rest))):
             name, array, initial = declarator.groups("")
-            yield Declaration(
-                "variable", name, span, tuple(qualifiers.split()), type_name, array or type_array, initial.strip()
-            )
+            declared = Declaration("variable", name, span, tuple(qualifiers.split()), type_name, array or type_array)
+            yield declared._replace(initial=initial.strip(), location=location)
 
 
 def _split_at_commas(text: str) -> Iterator[str]:
@@ -202,6 +246,7 @@ class _Reader:
         self.extensions: list[str] = []
         self.libraries: list[str] = []
         self.files: list[Path] = []
+        self._conditions = Conditions()
 
     def take_file(self, path: Path) -> None:
         if (whole := path.resolve()) in self.files:
@@ -221,7 +266,7 @@ class _Reader:
 
     def take(self, text: str, label: str, folder: Path) -> None:
         shown = re.split(r"\r\n?|\n", text)
-        for number, line in enumerate(without_comments("\n".join(shown)).split("\n"), 1):
+        for number, line in enumerate(map(self._conditions.kept, without_comments("\n".join(shown)).split("\n")), 1):
             origin, header = Origin(label, number, shown[number - 1].rstrip()), _HEADER.match(line)
             self.lines.append("" if header else line)
             self.origins.append(origin)
@@ -229,7 +274,7 @@ class _Reader:
                 self._include(header["path"], folder, origin)
             elif header and header["version"]:
                 self.version = max(self.version, int(header["version"]))
-            elif header:
+            elif header and header["extension"]:
                 self.extensions.append(line)
 
     def _include(self, name: str, folder: Path, origin: Origin) -> None:

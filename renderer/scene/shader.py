@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from renderer.errors import InputError, RendererError, ShaderError, did_you_mean
 from renderer.maths.arrays import number
 from renderer.resources import SHADERS
-from renderer.scene.glsl_text import Declaration, GlslText
+from renderer.scene.glsl_text import Declaration, GlslText, words_in
 from renderer.scene.uniforms import Uniforms, shape_of
 
 GlslSource: TypeAlias = str | os.PathLike[str]
@@ -86,20 +86,15 @@ class ShaderCode:
             )
             return {"points": 1, "line_strip": 2}.get(made[1] if made else "", 3)
         if self.tess_evaluation:
-            return (
-                1
-                if "point_mode" in self.tess_evaluation.words
-                else 2
-                if "isolines" in self.tess_evaluation.words
-                else 3
-            )
+            words = self.tess_evaluation.words
+            return 1 if "point_mode" in words else 2 if "isolines" in words else 3
         return None
 
     @cached_property
     def outputs(self) -> dict[str, Declaration]:
         """The `out` variables of the hooks, or those of the fragment shader after its first, which is the colour."""
         text = self.text_of("fragment")
-        declared = text.variables("out") if text else []
+        declared = text.outputs if text else []
         return {each.name: each for each in declared[self.fragment is not None :]}
 
 
@@ -207,6 +202,9 @@ def _checked(code: ShaderCode) -> ShaderCode:
         if name != "hooks" and not re.search(r"\bmain\s*\(", text.code):
             hint = " Hooks go in the first argument." if text.functions.keys() & HOOKS else ""
             raise ShaderError(f"{text.origins[0].file} has no main().{hint}")
+        for each in text.declarations:
+            if each.kind == "function" and each.storage not in ("", "const"):
+                raise text.error(each._replace(name=each.storage), "this declaration has no ; at its end")
     if code.hooks:
         _check_hooks(code, code.hooks)
     for output in code.outputs.values():
@@ -216,7 +214,7 @@ def _checked(code: ShaderCode) -> ShaderCode:
 
 
 def _check_hooks(code: ShaderCode, hooks: GlslText) -> None:
-    label, called = hooks.origins[0].file, frozenset().union(*hooks.functions.values())
+    label, called = hooks.origins[0].file, words_in(" ".join(hooks.macros.values())).union(*hooks.functions.values())
     if hooks.code.count("{") != hooks.code.count("}"):
         last = hooks.declarations[-1].span[1] if hooks.declarations else 0
         unfinished = Declaration("function", r"\w+", (last, len(hooks.code)))

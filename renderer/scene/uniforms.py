@@ -31,6 +31,10 @@ class Uniform(NamedTuple):
     default: tuple[float, ...] | None = None
     """The numbers that it starts with, where the text gives them as plain numbers or not at all."""
     range: tuple[float, float] | None = None
+    is_zero_matrix: bool = False
+    """Whether it is one matrix, which the text gives no value."""
+    elements: int | None = None
+    """Of the outermost array of structs that it is a field of, where that is a plain number."""
 
 
 def shape_of(type_name: str) -> tuple[int, ...] | None:
@@ -53,6 +57,9 @@ class Uniforms(Revised, MutableMapping[str, Any]):
         if (declared := self.declared.get(re.sub(r"\[\d+\]\.", "[].", str(name)))) is None:
             known = f"it has {', '.join(self.declared)}" if self.declared else "it declares none"
             raise ShaderError(f"the shader has no uniform {name!r}; {known}.{did_you_mean(name, self.declared)}")
+        index = re.search(r"\[(\d+)\]\.", name)
+        if index and declared.elements is not None and int(index[1]) >= declared.elements:
+            raise ShaderError(f"the shader has no uniform {name!r}: that array has {declared.elements} elements")
         return declared
 
     def __getitem__(self, name: str) -> Any:
@@ -61,6 +68,9 @@ class Uniforms(Revised, MutableMapping[str, Any]):
     def __setitem__(self, name: str, value: Any) -> None:
         if isinstance(value, Mapping):
             self.update({f"{name}.{field}": own for field, own in value.items()})
+            return
+        if isinstance(value, list | tuple) and value and all(isinstance(each, Mapping) for each in value):
+            self.update({f"{name}[{index}]": own for index, own in enumerate(value)})
             return
         self._values[name] = _checked(self.declaration_of(name), value)
         self._mark_edited()
@@ -84,7 +94,8 @@ def _declared_in(text: GlslText) -> Iterator[Uniform]:
 
     def flattened(each: Declaration, prefix: str) -> Iterator[Uniform]:
         if each.type not in structs:
-            yield Uniform(prefix + each.name, each.type, each.array, _default_of(each))
+            is_zero_matrix = each.type.startswith("mat") and not (each.initial or each.array)
+            yield Uniform(prefix + each.name, each.type, each.array, _default_of(each), None, is_zero_matrix)
             return
         # A struct cannot hold itself, and taking it out keeps text that says so from looping.
         body = structs.pop(each.type)
@@ -106,7 +117,12 @@ def _declared_in(text: GlslText) -> Iterator[Uniform]:
                         f"a uniform cannot be a {uniform.type}{uniform.array}; it can be a number, a vector, "
                         f"a matrix, an array or struct of those, or one {' or '.join(SAMPLERS)}",
                     )
-                yield uniform._replace(range=(float(ends[1]), float(ends[2])) if ends else None)
+                ranged = uniform._replace(range=(float(ends[1]), float(ends[2])) if ends else None)
+                yield ranged._replace(elements=_length_of(each.array))
+
+
+def _length_of(array: str) -> int | None:
+    return int(length) if (length := array.strip("[] ")).isdecimal() else None
 
 
 def _default_of(each: Declaration) -> tuple[float, ...] | None:
@@ -135,7 +151,7 @@ def _checked(uniform: Uniform, value: Any) -> Array | Texture:
         value = _with_colors_parsed(value, label, shape[0])
     value = np.asarray(value, int) if np.asarray(value, object).size and _holds_bools(value) else value
     values = float_array(value, label, (None, *shape) if uniform.array else shape)
-    if (length := uniform.array.strip("[] ")).isdecimal() and len(values) > int(length):
+    if (length := _length_of(uniform.array)) is not None and len(values) > length:
         raise InputError(f"{label} has room for {length} values, not {len(values)}")
     with np.errstate(all="ignore"):
         typed = values.astype(_DTYPES.get(uniform.type[0], np.float32))

@@ -11,8 +11,9 @@ from renderer.errors import DeviceError, InputError, ShaderError, did_you_mean
 from renderer.gpu.glsl import Source, assemble
 from renderer.maths.arrays import Array
 from renderer.pipeline.computed import Computed, arrays_of
+from renderer.pipeline.programmable.joining import Joiner
 from renderer.pipeline.programmable.naming import PROVIDED, own_name
-from renderer.pipeline.programmable.stages import Joiner, vector_type
+from renderer.pipeline.programmable.stages import vector_type
 from renderer.pipeline.workbench import Workbench
 from renderer.scene.geometry import Geometry
 from renderer.scene.glsl_text import GlslText
@@ -51,7 +52,7 @@ class Computer:
         storages = {f"Array_{name}": own.buffer(name) for name, _ in arrays}
         for name, declared in shader.uniforms.declared.items():
             if declared.type == "buffer":
-                storages[name] = bench.surfaces.feeder.buffer(shader, name)
+                storages[own_name(name)] = bench.surfaces.feeder.buffer(shader, name)
         for binding, (name, buffer) in enumerate(storages.items()):
             program.bind_storage(name, buffer, binding)
         groups = -(-own.count // math.prod(_group_size(text) or (_GROUP,)))

@@ -6,21 +6,18 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from renderer.errors import InputError, ShaderError
+from renderer.errors import InputError, ShaderError, warn
 from renderer.gpu.context import Context
 from renderer.gpu.programs import Program
 from renderer.gpu.textures import DeviceTexture, FloatTexture, ImageTexture, Samplers
 from renderer.maths.arrays import Array
-from renderer.pipeline.programmable.naming import PROVIDED_NAMES, own_name
-from renderer.pipeline.programmable.stages import GIVEN, IS_GIVEN
-from renderer.pipeline.settings import POST_INPUTS
+from renderer.pipeline.programmable.joining import FRAME_SAMPLERS, GIVEN, IS_GIVEN
+from renderer.pipeline.programmable.naming import EVERYWHERE, PROVIDED_NAMES, own_name
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.slots import MOST_OWN_SAMPLERS, SLOTS
 from renderer.scene.shader import Shader
 from renderer.scene.texture import Texture
 from renderer.scene.uniforms import SAMPLERS
-
-_FRAME_SAMPLERS = [f"frame_{name}" for name in POST_INPUTS]
 
 
 class Feeder:
@@ -39,11 +36,14 @@ class Feeder:
                 if name in PROVIDED_NAMES:
                     values |= {GIVEN + name: value, IS_GIVEN + name: np.array(1, np.int32)}
         for name, declared in shader.uniforms.declared.items():
-            if declared.type in SAMPLERS and name not in _FRAME_SAMPLERS and program.reads(own_name(name)):
+            if declared.type in SAMPLERS and name not in FRAME_SAMPLERS and program.reads(_in_program(name)):
                 if images == MOST_OWN_SAMPLERS:
                     raise ShaderError(f"{shader!r} reads more than {MOST_OWN_SAMPLERS} images")
-                values[own_name(name)] = np.array(self._bind_image(shader, name, SLOTS[f"own_{images}"]), np.int32)
+                values[_in_program(name)] = np.array(self._bind_image(shader, name, SLOTS[f"own_{images}"]), np.int32)
                 images += 1
+            elif declared.is_zero_matrix and name not in shader.uniforms and program.reads(_in_program(name)):
+                matrices = ", ".join(own for own, provided in EVERYWHERE.items() if provided.type.startswith("mat"))
+                warn(f"the {declared.type} {name} has no value, so it is zero. The renderer's own are {matrices}")
         # A provided name that the renderer also has for a uniform of its own was renamed, so none is overwritten.
         program.set_own(values)
 

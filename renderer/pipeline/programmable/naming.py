@@ -1,6 +1,7 @@
 """The names that a user's GLSL takes from the renderer, and keeping its own apart from the built-in shaders'."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ class Provided(NamedTuple):
 
 
 _ALWAYS = {"time": Provided("float", "frame_time")}
-_OF_SURFACES = _ALWAYS | {
+EVERYWHERE = _ALWAYS | {
     "world_from_object": Provided("mat4", "item_world_from_object(CURRENT_ITEM)"),
     "view_from_object": Provided("mat4", "camera_view_from_world * item_world_from_object(CURRENT_ITEM)"),
     "clip_from_object": Provided("mat4", "item_clip_from_object(CURRENT_ITEM)"),
@@ -31,9 +32,10 @@ _OF_SURFACES = _ALWAYS | {
     "resolution": Provided("vec2", "vec4(picture_span.zw, 1.0, 1.0)"),
     "node_id": Provided("int", "item_node_id(CURRENT_ITEM)"),
 }
+"""In every stage that draws surfaces."""
 _NUMBERED = {"gl_PrimitiveID": Provided("int", "first_element + gl_PrimitiveID")}
 PROVIDED = {
-    "vertex": _OF_SURFACES
+    "vertex": EVERYWHERE
     | {
         "in_position": Provided("vec3", "vec4(given_vertex.position, 1.0)"),
         "in_normal": Provided("vec3", "vec4(safe_normalize(given_vertex.normal), 0.0)"),
@@ -41,10 +43,10 @@ PROVIDED = {
         "in_color": Provided("vec4", "given_vertex.color"),
         "in_uv": Provided("vec2", "vec4(given_vertex.uv, 0.0, 1.0)"),
     },
-    "tess_control": _OF_SURFACES | _NUMBERED,
-    "tess_evaluation": _OF_SURFACES | _NUMBERED,
-    "geometry": _OF_SURFACES | {"gl_PrimitiveIDIn": Provided("int", "first_element + gl_PrimitiveIDIn")},
-    "fragment": _OF_SURFACES
+    "tess_control": EVERYWHERE | _NUMBERED,
+    "tess_evaluation": EVERYWHERE | _NUMBERED,
+    "geometry": EVERYWHERE | {"gl_PrimitiveIDIn": Provided("int", "first_element + gl_PrimitiveIDIn")},
+    "fragment": EVERYWHERE
     | _NUMBERED
     | {
         "v_position": Provided("vec3", "vec4(given_surface.position, 1.0)"),
@@ -70,11 +72,32 @@ PROVIDED = {
 PROVIDED_NAMES = frozenset().union(*PROVIDED.values())
 STOOD_IN_FOR = ("main", *HOOKS, "EmitVertex", "dFdy", "gl_FragDepth", "gl_FragColor")
 """The stages in shaders/user have their own of each."""
+LATER_KEYWORDS = ("sample", "patch", "precise", "subroutine")
+"""A text for a version before 400 may use them as names."""
+_FIELDS = r"(?P<head>\b(?:struct|in|out|buffer)\s+\w+\s*)(?P<fields>\{[^}]*\})(?P<instance>(?=\s*\w))?"
+
+
+def renamed(code: str, names: Iterable[str]) -> str:
+    """With `own_name` for each of these. Fields keep theirs, as they do after a dot."""
+    choice = "|".join(sorted(name for name in names if own_name(name) != name))
+
+    def within(text: str, pattern: str = rf"(?<![\w.])(?:{choice})\b") -> str:
+        return re.sub(pattern, lambda name: own_name(name[0]), text)
+
+    def rename(match: re.Match[str]) -> str:
+        if match["fields"] is None:
+            return own_name(match[0])
+        if match["instance"] is None and not match["head"].startswith("struct"):
+            return within(match[0])  # The members of a block with no instance are globals.
+        types_and_lengths = rf"(?<![\w.])(?:{choice})(?=\s+\w)|(?<=\[)(?:{choice})(?=\])"
+        return within(match["head"]) + within(match["fields"], types_and_lengths)
+
+    return re.sub(rf"{_FIELDS}|(?<![\w.])(?:{choice})\b", rename, code)
 
 
 def own_name(name: str) -> str:
     """What something that a user declares is called in the program."""
-    is_taken = name in _built_in_names() or name in STOOD_IN_FOR or name.startswith("gl_")
+    is_taken = name in _built_in_names() or name in (*STOOD_IN_FOR, *LATER_KEYWORDS) or name.startswith("gl_")
     return USER_PREFIX + name.removeprefix("gl_") if is_taken else name
 
 

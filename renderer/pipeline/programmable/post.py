@@ -10,8 +10,9 @@ from renderer.gpu.glsl import Source, assemble
 from renderer.gpu.targets import Target
 from renderer.maths.arrays import Array
 from renderer.pipeline.output_formats import format_of
+from renderer.pipeline.programmable.joining import Joiner
 from renderer.pipeline.programmable.naming import PROVIDED
-from renderer.pipeline.programmable.stages import Joiner, color_glue
+from renderer.pipeline.programmable.stages import color_glue
 from renderer.pipeline.settings import POST_INPUTS, Settings
 from renderer.pipeline.slots import SLOTS
 from renderer.pipeline.workbench import Workbench
