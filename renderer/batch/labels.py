@@ -12,6 +12,7 @@ from renderer.formats.frame import Frame
 from renderer.formats.masks import Box, Region, regions_of
 from renderer.maths.arrays import Array
 from renderer.maths.bounds import bounds_of, box_corners
+from renderer.pipeline.computed import EVER_COMPUTED
 from renderer.pipeline.renderer import Renderer, as_scene
 from renderer.scene.camera import Camera
 from renderer.scene.extent import posed_positions
@@ -123,7 +124,7 @@ class Labeller:
 
 def _keeps_to_its_box(content: object, settings: dict[str, Any]) -> bool:
     """Points and lines reach past their vertices by a number of pixels, and a shader may put them anywhere."""
-    if not isinstance(content, Mesh) or settings.get("shader") or settings.get("state"):
+    if not isinstance(content, Mesh) or content in EVER_COMPUTED or settings.get("shader") or settings.get("state"):
         return False
     return not any(part.material.shader or part.material.state for part in content.parts)
 

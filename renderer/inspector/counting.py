@@ -17,7 +17,7 @@ from renderer.inspector.wording import Report, table
 from renderer.pipeline.queue import DrawList
 from renderer.pipeline.renderer import Renderer
 from renderer.pipeline.settings import COLOR_OUTPUTS
-from renderer.pipeline.tracing import Call, Tracer
+from renderer.pipeline.tracing import Call, Tracer, VolumeCall
 from renderer.scene.camera import Camera
 
 _BY_OUTPUT = {
@@ -102,14 +102,12 @@ class _Tally(Tracer):
         kinds: tuple[Counted, ...] = ("vertex runs", "fragment runs") if counts_runs(context) else ()
         self._samples, self._runs = Counter(context), {kind.replace(" ", "_"): Counter(context, kind) for kind in kinds}
         self._rows: dict[tuple[str, int], tuple[DrawList, set[int]]] = {}
+        self._volumes: set[int] = set()
         self.passes: dict[str, PassCounts] = {}
 
     def draw(self, call: Call, run: Callable[[Call], None]) -> None:
-        counts, scene, draw_list = (
-            self._measured(_name_of(call), partial(run, call)),
-            call.sight.shot.scene,
-            call.sight.draw_list,
-        )
+        counts = self._measured(_name_of(call), partial(run, call))
+        scene, draw_list = call.sight.shot.scene, call.sight.draw_list
         rows = scene.layout.rows
         if (key := (counts.name, id(draw_list))) not in self._rows:
             self._rows[key] = draw_list, set()
@@ -118,6 +116,12 @@ class _Tally(Tracer):
         new = set(rows.take(call.draw.items).tolist()) - self._rows[key][1]
         self._rows[key][1].update(new)
         counts.objects = (counts.objects or 0) + len(new)
+
+    def draw_volumes(self, call: VolumeCall, run: Callable[[], None]) -> None:
+        counts = self._measured("volumes", run)
+        self._volumes.update(each.node_id for each in call.volumes)
+        counts.objects = len(self._volumes)
+        counts.culled = len(call.sight.shot.scene.volumes.placed) - counts.objects
 
     def cover(self, name: str, run: Callable[[], None]) -> None:
         path = PurePosixPath(name)

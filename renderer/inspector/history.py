@@ -12,6 +12,7 @@ from renderer.gpu.state import PipelineState
 from renderer.gpu.targets import keeping_bound
 from renderer.inspector.probe import Probe, covering_call, with_corners
 from renderer.inspector.subject import Subject, face_of, label_of
+from renderer.inspector.volume_fragments import cloud_color_at, hit_at
 from renderer.inspector.wording import Report, numbers, table
 from renderer.maths.arrays import Array, whole_number
 from renderer.maths.colour import srgb_from_linear
@@ -20,7 +21,7 @@ from renderer.pipeline.queue import reach_of
 from renderer.pipeline.renderer import Renderer
 from renderer.pipeline.settings import COLOR_OUTPUTS
 from renderer.pipeline.submitting import element_count, part_of, ranges_of
-from renderer.pipeline.tracing import Call, Tracer
+from renderer.pipeline.tracing import Call, Tracer, VolumeCall
 from renderer.pipeline.view import View
 from renderer.pipeline.workbench import Workbench
 from renderer.scene.camera import Camera
@@ -38,9 +39,10 @@ class Fragment:
     node: Node
     face: int
     triangle: int
-    """Both are as the outputs of those names count, and -1 for a cap."""
+    """Both are as the outputs of those names count, and -1 for a cap or a volume."""
     fate: Fate
-    depth: float
+    depth: float | None
+    """A see-through volume has none."""
     barycentric: Array | None
     """At the pixel's centre, which at an edge may lie just outside the triangle."""
     color: Array | None
@@ -74,7 +76,7 @@ class PixelHistory(Report, Sequence[Fragment]):
         for each in self:
             where = label_of(each.node), str(each.face), numbers(each.depth, 6), numbers(each.barycentric, 3)
             rows.append((*where, str(each.samples), numbers(each.color), each.fate, numbers(each.watched))[:columns])
-        body = table(rows) if self.fragments else "  No triangle covers it."
+        body = table(rows) if self.fragments else "  Nothing covers it."
         return f"Pixel ({self.x}, {self.y})\n{body}\nRendered colour: {numbers(self.color)}"
 
 
@@ -90,6 +92,10 @@ def pixel_history(
     return PixelHistory(x, y, tuple(recorder.fragments.values()), frame.color[y, x].copy())
 
 
+def _as_output(color: Array) -> Array:
+    return np.asarray(np.rint(255 * np.clip(np.nan_to_num([*srgb_from_linear(color[:3]), color[3]]), 0, 1)), np.uint8)
+
+
 class _Recorder(Tracer):
     """Stops each of the camera's draws before every triangle that covers the pixel, to test it where it stands."""
 
@@ -102,6 +108,8 @@ class _Recorder(Tracer):
         """For each item, the places in its buffer of the elements that cover the pixel."""
         self._nearby: Array | None = None
         self._lighting: Defines | None = None
+        self._first_view: View | None = None
+        """The best quality draws many, each shifted a little."""
         self.fragments: dict[object, Fragment] = {}
 
     def draw(self, call: Call, run: Callable[[Call], None]) -> None:
@@ -121,6 +129,28 @@ class _Recorder(Tracer):
             run(one)
         if is_whole and done < (total := element_count(draw, layout)):
             run(call._replace(draw=part_of(draw, layout, done, total)))
+
+    def draw_volumes(self, call: VolumeCall, run: Callable[[], None]) -> None:
+        if "color" in call.outputs and not call.is_refinement:
+            self._first_view = self._first_view or call.sight.view
+            if call.sight.view is self._first_view:
+                with uncounted(self._bench.context):
+                    fragment = self._hit(call) if call.is_solid else self._cloud(call, run)
+                if fragment is not None:
+                    self.fragments[len(self.fragments), fragment.node.id, "volume"] = fragment
+        run()
+
+    def _hit(self, call: VolumeCall) -> Fragment | None:
+        hit, node = hit_at(self._bench, call, *self._pixel[:2]), self._subject.scene.node(call.volumes[0].node_id)
+        fate: Fate = "written" if hit.is_nearest else "failed depth"
+        color = None if hit.color is None else _as_output(hit.color)
+        return Fragment(node, -1, -1, fate, hit.depth, None, color, hit.samples) if hit.samples else None
+
+    def _cloud(self, call: VolumeCall, run: Callable[[], None]) -> Fragment | None:
+        if (color := cloud_color_at(self._bench, call, run, *self._pixel[:2])) is None:
+            return None
+        node = self._subject.scene.node(call.volumes[0].node_id)
+        return Fragment(node, -1, -1, "blended", None, None, _as_output(color), 1)
 
     def _reads_neighbours(self, call: Call) -> bool:
         """Otherwise the triangles that miss the pixel need not be drawn."""
@@ -187,11 +217,11 @@ class _Recorder(Tracer):
         if not is_kept.any():
             return replace(fragment, fate="discarded")
         color, watched, (count, *_) = (each[is_kept][0] for each in values.values())
-        shown = np.rint(255 * np.clip(np.nan_to_num([*srgb_from_linear(color[:3]), color[3]]), 0, 1)).astype(np.uint8)
         # What is behind glass is drawn only once that glass has turned out to be seen.
         is_shaded = not (look.is_glass and call.kind.role == "peel")
         own = watched[: int(count)] if count > 0 else None
-        return replace(fragment, fate=self._fate_in_frame(call), color=shown if is_shaded else None, watched=own)
+        shown = _as_output(color) if is_shaded else None
+        return replace(fragment, fate=self._fate_in_frame(call), color=shown, watched=own)
 
     def _fate_before_shading(self, call: Call) -> Fate | None:
         if not self._probe.count(covering_call(call, is_clipped=True)):

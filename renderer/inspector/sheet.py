@@ -14,7 +14,7 @@ from renderer.inspector.subject import Subject
 from renderer.maths.arrays import Array
 from renderer.pipeline.draw_states import blend_of
 from renderer.pipeline.renderer import Renderer
-from renderer.pipeline.tracing import Call, Tracer
+from renderer.pipeline.tracing import Call, Tracer, VolumeCall
 from renderer.scene.camera import Camera
 
 _PANEL, _CAPTION, _GAP, _COLUMNS = (340, 255), 48, 14, 5
@@ -81,3 +81,7 @@ class _OpaqueOnly(Tracer):
     def draw(self, call: Call, run: Callable[[Call], None]) -> None:
         if call.kind.role != "peel" and blend_of(call.draw, call.kind) is None:
             run(call)
+
+    def draw_volumes(self, call: VolumeCall, run: Callable[[], None]) -> None:
+        if call.is_solid:
+            run()

@@ -1,6 +1,7 @@
 """A mesh's arrays as compute shaders write them and draws read them: one row for each of the caller's vertices."""
 
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from renderer.scene.geometry import Geometry, Lines, Mesh
 from renderer.scene.revisions import Revised
 
 _ATTRIBUTES = {"positions": "positions", "normals": "normals", "colors": "colors", "uvs": "uv0"}
+EVER_COMPUTED: WeakSet[Geometry] = WeakSet()
+"""On any renderer. Such geometry may be drawn far from its own positions."""
 
 
 def arrays_of(geometry: Geometry) -> dict[str, int]:

@@ -10,7 +10,7 @@ from renderer.pipeline.looks import Look
 from renderer.scene.draw_state import DrawState
 from renderer.scene.geometry import Geometry, Lines, Mesh
 from renderer.scene.material import Material
-from renderer.scene.shader import Shader
+from renderer.scene.shader import PRIMITIVES, Shader
 
 _FIRST_UV_LOCATION = 6
 
@@ -41,6 +41,9 @@ def _with_shader(look: Look, geometry: Geometry, material: Material, shader: Sha
     code, attributes = shader.code, geometry.attributes
     if isinstance(geometry, Lines) and (code.vertex or code.makes_primitives):
         raise InputError(f"{geometry!r} takes hooks and fragment shaders, but {shader!r} replaces an earlier stage")
+    given, taken = PRIMITIVES[code.tessellated_corners or look.corners], code.geometry_input or "triangles"
+    if code.geometry and given != taken:
+        raise InputError(f"the geometry stage of {shader!r} takes {taken}, and {geometry!r} gives it {given}")
     if not code.words.isdisjoint(attributes):
         if _FIRST_UV_LOCATION + max(look.uv_sets, default=0) + len(attributes) > LAST_LOCATION:
             raise InputError(f"{geometry!r} has more UV sets and attributes than a vertex shader can read")

@@ -7,6 +7,7 @@ from renderer.maths.arrays import Array
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.variants import PassKind
+from renderer.pipeline.volumes.resident import Placed
 
 
 class Call(NamedTuple):
@@ -18,6 +19,21 @@ class Call(NamedTuple):
     uniforms: Mapping[str, Array] = {}
 
 
+class VolumeCall(NamedTuple):
+    """One solid volume, or see-through ones that are drawn together."""
+
+    sight: Sight
+    volumes: list[Placed]
+    outputs: tuple[str, ...]
+    samples: int = 1
+    is_refinement: bool = False
+    """Whether it draws again only the pixels on edges."""
+
+    @property
+    def is_solid(self) -> bool:
+        return self.volumes[0].volume.mode == "first"
+
+
 class Tracer:
     """Is handed each piece of work, and must do it, or whatever stands for it."""
 
@@ -27,6 +43,9 @@ class Tracer:
 
     def draw(self, call: Call, run: Callable[[Call], None]) -> None:
         run(call)
+
+    def draw_volumes(self, call: VolumeCall, run: Callable[[], None]) -> None:
+        run()
 
     def cover(self, name: str, run: Callable[[], None]) -> None:
         """A pass over the whole of a target. `name` is its fragment shader's."""

@@ -83,7 +83,7 @@ class Declaration(NamedTuple):
 @dataclass(frozen=True)
 class GlslText:
     code: str
-    """With the user's own includes expanded, and with comments, #version, #extension and what #if leaves out blanked."""
+    """With the user's own includes expanded. Comments, #version, #extension and what #if leaves out are blank."""
     origins: tuple[Origin, ...]
     version: int = 0
     extensions: tuple[str, ...] = ()

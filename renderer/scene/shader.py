@@ -18,6 +18,8 @@ from renderer.scene.uniforms import Uniforms, shape_of
 GlslSource: TypeAlias = str | os.PathLike[str]
 HOOKS = {"move_vertex": "vertex", "change_surface": "fragment", "change_color": "fragment"}
 """And the stage that each runs in."""
+PRIMITIVES = {1: "points", 2: "lines", 3: "triangles"}
+"""By their corners."""
 STAGE_OF_EXTENSION = {
     ".vert": "vertex",
     ".tesc": "tess_control",
@@ -85,10 +87,20 @@ class ShaderCode:
                 r"layout\s*\([^)]*\b(points|line_strip|triangle_strip)\b[^)]*\)\s*out\b", self.geometry.code
             )
             return {"points": 1, "line_strip": 2}.get(made[1] if made else "", 3)
-        if self.tess_evaluation:
-            words = self.tess_evaluation.words
-            return 1 if "point_mode" in words else 2 if "isolines" in words else 3
-        return None
+        return self.tessellated_corners
+
+    @cached_property
+    def geometry_input(self) -> str | None:
+        """The primitive that the geometry shader says it takes."""
+        words = r"points|(?:lines|triangles)(?:_adjacency)?"
+        taken = self.geometry and re.search(rf"layout\s*\([^)]*\b({words})\b[^)]*\)\s*in\b", self.geometry.code)
+        return taken[1] if taken else None
+
+    @cached_property
+    def tessellated_corners(self) -> int | None:
+        if self.tess_evaluation is None:
+            return None
+        return 1 if "point_mode" in self.tess_evaluation.words else 2 if "isolines" in self.tess_evaluation.words else 3
 
     @cached_property
     def outputs(self) -> dict[str, Declaration]:

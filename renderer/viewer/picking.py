@@ -69,20 +69,30 @@ def _solid_pick(
     centre: Pixel,
     settings: Mapping[str, Any],
 ) -> Pick | None:
-    close_up = cropped(camera, size, centre, _SIDE)
     shaping = {name: settings[name] for name in _SHAPING_SETTINGS}
+    if not _depends_on_pixels(scene, shaping):
+        camera, size, centre = cropped(camera, size, centre, _SIDE), (_SIDE, _SIDE), (_SIDE / 2, _SIDE / 2)
     # `render` would warn of an empty frame at every miss.
-    *_, last = renderer.steps(scene, close_up, outputs=tuple(_OUTPUTS), samples=1, **shaping)
-    seen = {name: np.empty((_SIDE, _SIDE), kind) for name, kind in _OUTPUTS.items()}
+    *_, last = renderer.steps(scene, camera, size=size, outputs=tuple(_OUTPUTS), samples=1, **shaping)
+    seen = {name: np.empty(size[::-1], kind) for name, kind in _OUTPUTS.items()}
     with context.current():
         for name, array in seen.items():
             last.targets[name].read_into(name, array)
     hits = np.argwhere(seen["instance"])
-    if len(hits) == 0:
+    offsets = np.abs(hits + 0.5 - centre[::-1])
+    if not (is_near := offsets.max(axis=1) < _SIDE / 2).any():
         return None
-    row, column = hits[np.square(hits - _SIDE // 2).sum(axis=1).argmin()].tolist()
+    row, column = hits[is_near][np.square(offsets[is_near]).sum(axis=1).argmin()].tolist()
     instance, triangle, depth = (array[row, column].item() for array in seen.values())
-    position = point_at(close_up, (_SIDE, _SIDE), (column + 0.5, row + 0.5), depth)
+    position = point_at(camera, size, (column + 0.5, row + 0.5), depth)
     node = scene.node(instance)
     face = int(node.mesh.source_faces[triangle]) if isinstance(node.mesh, Mesh) and triangle >= 0 else triangle
     return Pick(node, face, triangle, position)
+
+
+def _depends_on_pixels(scene: Scene, settings: Mapping[str, Any]) -> bool:
+    """A scissor is given in the whole picture's pixels, and a shader may read them or the camera."""
+    if settings["shader"] or settings["state"]:
+        return True
+    materials = (part.material for geometry in scene.table.rows_of_geometries() for part in geometry.parts)
+    return any(each.shader or (each.state and each.state.scissor) for each in materials)

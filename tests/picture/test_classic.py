@@ -84,3 +84,8 @@ def test_a_ball_shows_its_matcap_from_any_side(eye):
 def test_the_built_in_matcap_needs_no_light():
     color = rd.render(scene_of(rd.sphere()), size=(40, 40), shading="matcap").color
     assert color[12, 14, 0] > color[30, 28, 0] + 60
+
+
+def test_a_singular_opencv_pose_is_called_by_its_own_name():
+    with pytest.raises(rd.InputError, match="camera_from_world is singular"):
+        rd.Camera.from_opencv(np.eye(3), np.zeros((3, 4)), (4, 3))

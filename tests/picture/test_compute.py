@@ -95,3 +95,11 @@ def test_own_groups_faces_and_buffers(gpu):
 def test_mistakes_are_named(gpu, source, message):
     with pytest.raises(rd.ShaderError, match=message):
         gpu.compute(rd.Shader(compute=source), rd.Points(np.eye(3)))
+
+
+def test_a_full_mask_is_found_where_the_mesh_has_moved_to(gpu):
+    scene = scene_of(rd.box(), moved := rd.box(0.3))
+    scene.nodes[1].matrix = rd.translation(30, 0, 0)
+    gpu.compute(rd.Shader(compute="void main() { positions[vertex_index].x -= 30.0; }"), moved)
+    label = rd.render_labels(scene, CAMERA, size=SIZE, renderer=gpu)[2]
+    assert label.visible_fraction == 0 < label.full_mask.sum()

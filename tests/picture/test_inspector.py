@@ -199,7 +199,7 @@ def test_caps_marks_and_the_painter_have_histories():
     )
     assert sorted((each.node.id, each.face) for each in marks) == [(1, 1), (2, 1)]
     assert fates_of(history_of(card(z=1), card(), visibility="painter")) == [(2, "written"), (1, "written")]
-    assert "No triangle" in str(history_of(card(size=(1, 1))))
+    assert "Nothing covers" in str(history_of(card(size=(1, 1))))
 
 
 @pytest.mark.parametrize(
@@ -290,3 +290,37 @@ def test_wrong_questions_are_refused():
     ):
         with pytest.raises(rd.InputError, match=message):
             ask()
+
+
+def with_slab(scene, **look):
+    """It fills the view, from z = 0 to 2."""
+    volume = rd.Volume(np.ones((2, 2, 2)), spacing=(4 * WIDTH, 4 * WIDTH, 2), shaded=False, **look)
+    scene.add(volume, rd.translation(-2 * WIDTH, -2 * WIDTH, 0))
+    return scene
+
+
+@pytest.mark.parametrize(("card_z", "fate"), [(-1, "written"), (3, "failed depth")])
+def test_a_solid_volume_is_a_fragment(card_z, fate):
+    scene = with_slab(scene_of(card(unlit("blue"), card_z)), mode="first", level=0.5)
+    history = rd.pixel_history(scene, HEAD_ON, 27, 7, size=SIZE)
+    assert fates_of(history) == [(1, "written"), (2, fate)]
+    assert (history[1].depth, history[1].samples) == (pytest.approx(8), 4)
+    assert_allclose(history[fate == "written"].color, history.color, atol=1)
+
+
+@pytest.mark.parametrize("method", ["raycast", "slices"])
+def test_a_clouds_fragments_explain_the_pixel(method):
+    haze = rd.TransferFunction(["red", "red"], (0.3, 0.3), (0, 2))
+    scene = with_slab(scene_of(card(unlit("blue", opacity=0.5), 1)), transfer=haze, method=method)
+    history = rd.pixel_history(scene, HEAD_ON, 27, 7, size=SIZE)
+    assert fates_of(history) == [(2, "blended"), (1, "blended"), (2, "blended")]
+    clear = np.prod([1 - each.color[3] / 255 for each in history])
+    assert history.color[3] == pytest.approx(255 * (1 - clear), abs=2)
+    assert_array_equal(history.color, rd.render(scene, HEAD_ON, size=SIZE).color[7, 27])
+
+
+def test_a_profile_counts_volumes():
+    scene = with_slab(scene_of(), mode="first", level=0.5)
+    scene.add(rd.Volume(np.ones((2, 2, 2))), rd.translation(1e4, 0, 0))
+    counts = rd.profile(scene, HEAD_ON, size=SIZE, samples=1)["volumes"]
+    assert (counts.objects, counts.culled, counts.draws, counts.fragments) == (1, 1, 1, WIDTH * HEIGHT)

@@ -10,7 +10,7 @@ import numpy as np
 from renderer.errors import DeviceError, InputError, ShaderError, did_you_mean
 from renderer.gpu.glsl import Source, assemble
 from renderer.maths.arrays import Array
-from renderer.pipeline.computed import Computed, arrays_of
+from renderer.pipeline.computed import EVER_COMPUTED, Computed, arrays_of
 from renderer.pipeline.programmable.joining import Joiner
 from renderer.pipeline.programmable.naming import PROVIDED, own_name
 from renderer.pipeline.programmable.stages import vector_type
@@ -61,6 +61,7 @@ class Computer:
         written = {name for name, _ in arrays if re.search(rf"\b{name}\s*\[[^;=]*\][\w.\s]*[-+*/]?=(?!=)", text.code)}
         own.note_written(written, self._bounds(own) if "positions" in text.words else own.bounds)
         self._computed[geometry] = own
+        EVER_COMPUTED.add(geometry)
 
     def read(self, source: Geometry | Shader, name: str) -> Array:
         if isinstance(source, Shader):

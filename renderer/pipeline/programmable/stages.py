@@ -8,7 +8,7 @@ from renderer.gpu.glsl import Source, assemble
 from renderer.pipeline.programmable.joining import Joiner
 from renderer.pipeline.programmable.naming import PROVIDED, Provided, own_name
 from renderer.scene.glsl_text import Declaration, GlslText
-from renderer.scene.shader import ShaderCode
+from renderer.scene.shader import PRIMITIVES, ShaderCode
 
 Attributes = tuple[tuple[str, int], ...]
 """The name and width of each of a mesh's own, in the order of `Vertex.customs`."""
@@ -84,8 +84,7 @@ def _stage_defines(code: ShaderCode, stage: str, defines: Mapping[str, object]) 
         **{f"HOOK_{name.upper()}": True for name in hooks},
     }
     own: dict[str, object] = {name: 1 for name, is_set in flags.items() if is_set}
-    if stage == "geometry" and text:
-        taken = re.search(r"layout\s*\([^)]*\b(points|lines)\b[^)]*\)\s*in\b", text.code)
-        own["CORNERS_IN"] = {"points": 1, "lines": 2}.get(taken[1] if taken else "", 3)
-        own["PRIMITIVE_IN"] = taken[1] if taken else "triangles"
+    if stage == "geometry":
+        own["PRIMITIVE_IN"] = taken = code.geometry_input or "triangles"
+        own["CORNERS_IN"] = next(corners for corners, name in PRIMITIVES.items() if name == taken)
     return own

@@ -1,6 +1,6 @@
 """Giving a program its volumes, and casting a ray through each pixel that they cover."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from renderer.maths.arrays import Array
 from renderer.pipeline.caps import relative_planes
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.slots import SLOTS
+from renderer.pipeline.tracing import VolumeCall
 from renderer.pipeline.volumes.ordering import MOST_TOGETHER, rectangle_of
 from renderer.pipeline.volumes.resident import Placed
 from renderer.pipeline.workbench import Workbench, fog_uniforms
@@ -74,6 +75,10 @@ def cast(bench: Workbench, sight: Sight, group: list[Placed], program: Program, 
     program.cover_target()
     bench.state.apply(state._replace(viewport=(0, 0, *sight.view.size)))
     bench.context.flush()
+
+
+def traced(bench: Workbench, call: VolumeCall, run: Callable[[], None]) -> None:
+    run() if bench.tracer is None else bench.tracer.draw_volumes(call, run)
 
 
 def _record(placed: Placed, eye: Array, first_block_layer: int) -> Array:

@@ -6,7 +6,7 @@ the pixels that need it: where a surface's edge gives the samples different dept
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,8 +16,9 @@ from renderer.gpu.targets import DepthBuffer, Format, Target
 from renderer.gpu.textures import drop_samplers
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.slots import SLOTS
+from renderer.pipeline.tracing import VolumeCall
 from renderer.pipeline.variants import output_defines
-from renderer.pipeline.volumes.casting import EDGE_UNIT, SPAN_UNIT, UNITS, cast, volume_program
+from renderer.pipeline.volumes.casting import EDGE_UNIT, SPAN_UNIT, UNITS, cast, traced, volume_program
 from renderer.pipeline.volumes.ordering import back_to_front
 from renderer.pipeline.volumes.resident import Placed
 from renderer.pipeline.volumes.slices import draw_slices
@@ -91,7 +92,7 @@ class Clouds:
         formats: dict[str, Format] = dict.fromkeys(colors, "rgba32f")
         defines = defines | output_defines(colors, 1, settings.tone_mapping)
         picture = bench.clear(bench.target(("cloud", which), size, formats))
-        self._draw(defines)
+        self._draw(colors, defines, is_refinement=which != "first")
         are_cast = all(_method_of(group) == "raycast" for group in self.groups)
         if which != "first" or settings.samples == 1 or settings.is_best or not are_cast:
             return picture
@@ -99,18 +100,23 @@ class Clouds:
         program = self._reading("volume/edges.frag", output_defines(colors, 1, "none"), sources)
         smoothed = bench.cover(bench.target("smoothed cloud", size, formats), program)
         picture.bind_as_texture(colors[0], EDGE_UNIT)
-        self._draw(defines | {"AT_EDGES": 1})
+        self._draw(colors, defines | {"AT_EDGES": 1}, is_refinement=True)
         return smoothed
 
-    def _draw(self, defines: dict[str, object]) -> None:
-        bench, sight = self.bench, self.sight
+    def _draw(self, colors: tuple[str, ...], defines: dict[str, object], is_refinement: bool) -> None:
         for group in self.groups:
-            if (method := _method_of(group)) != "raycast":
-                (draw_slices if method == "slices" else draw_splats)(bench, sight, group[0], defines, _OVER)
-                continue
-            own = defines | {group[0].volume.mode.upper(): 1}
-            program = volume_program(bench, sight, group, "fullscreen.vert", "volume/cast.frag", own)
-            cast(bench, sight, group, program, _OVER)
+            call = VolumeCall(self.sight, group, colors, is_refinement=is_refinement)
+            traced(self.bench, call, partial(self._draw_group, group, defines))
+
+    def _draw_group(self, group: list[Placed], defines: dict[str, object]) -> None:
+        bench, sight = self.bench, self.sight
+        if (method := _method_of(group)) != "raycast":
+            (draw_slices if method == "slices" else draw_splats)(bench, sight, group[0], defines, _OVER)
+            return
+        own = defines | {group[0].volume.mode.upper(): 1}
+        cast(
+            bench, sight, group, volume_program(bench, sight, group, "fullscreen.vert", "volume/cast.frag", own), _OVER
+        )
 
     def _reading(self, fragment: str, defines: dict[str, object], sources: Mapping[str, tuple[Target, str]]) -> Program:
         """A screen program whose samplers read these attachments."""
