@@ -63,13 +63,15 @@ class GeometryBuffers:
         """One range of elements, once for each item."""
         self._bind(count * len(items))
         step = max(1, self._context.portion(count * len(items)) // count)
+        gl, corners, offset = self._context.gl, count * self._corners, start * self._element_bytes
+        self._write("instances", items.astype(np.int32))
+        gl.glBindBuffer(functions.ARRAY_BUFFER, self._buffers["instances"].glo)
         for first in range(0, len(items), step):
-            portion = items[first : first + step]
-            self._write("instances", portion.astype(np.int32))
-            self._context.gl.glDrawElementsInstanced(
-                self._mode, count * self._corners, functions.UNSIGNED_INT, start * self._element_bytes, len(portion)
-            )
-            self._context.submitted(count * len(portion))
+            instances = min(step, len(items) - first)
+            gl.glVertexAttribIPointer(_LOCATIONS["items"], 1, functions.INT, 0, 4 * first)
+            gl.glDrawElementsInstanced(self._mode, corners, functions.UNSIGNED_INT, offset, instances)
+            self._context.submitted(count * instances)
+        gl.glVertexAttribIPointer(_LOCATIONS["items"], 1, functions.INT, 0, None)
 
     def draw_points(self, numbers: Array) -> None:
         """Some of the points, by their int32 numbers."""

@@ -84,14 +84,19 @@ def determinants(matrices: Array) -> Array:
 
 def inverse_3x3(matrix: Array) -> Array:
     """Of the upper 3x3 part of one matrix. Between frames, when the caches are cold, LAPACK takes ten times as long."""
+    adjugate, volume = adjugate_3x3(matrix)
+    return adjugate / volume
+
+
+def adjugate_3x3(matrix: Array) -> tuple[Array, float]:
+    """The inverse times the determinant, which even a flat matrix has; and that determinant."""
     (a, b, c), (d, e, f), (g, h, i) = matrix[:3, :3].tolist()
     rows = [
         (e * i - f * h, c * h - b * i, b * f - c * e),
         (f * g - d * i, a * i - c * g, c * d - a * f),
         (d * h - e * g, b * g - a * h, a * e - b * d),
     ]
-    volume = a * rows[0][0] + b * rows[1][0] + c * rows[2][0]
-    return np.array([[entry / volume for entry in row] for row in rows])
+    return np.array(rows), a * rows[0][0] + b * rows[1][0] + c * rows[2][0]
 
 
 def upright_basis(up: Array) -> Array:

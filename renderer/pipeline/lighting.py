@@ -89,8 +89,10 @@ def lighting_of(scene: Scene, exposure: float, is_best: bool) -> Lighting:
     """Worked out again only after a change that could affect it."""
     table = scene.table
     contents: list[Any] = table.contents
-    revisions = [contents[row].revision for row in table.rows_holding(Light)]
-    stamp = table.revision, revisions, scene.environment, scene.up.tobytes(), exposure, is_best
+    rows, (world, shown) = table.rows_holding(Light), table.world()
+    placed = table.derived("placed lights", table.revision, lambda: (world[rows].tobytes(), shown[rows].tobytes()))
+    lights = [(contents[row], contents[row].revision) for row in rows]
+    stamp = lights, placed, scene.environment, scene.up.tobytes(), exposure, is_best
     return table.derived("lighting", stamp, lambda: Lighting(scene, exposure, is_best))
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.maths.bounds import transform_boxes
-from renderer.maths.transforms import determinants, transform_points
-from renderer.maths.triangles import cross, dot
+from renderer.maths.transforms import adjugate_3x3, determinants, transform_points
 from renderer.pipeline.layout import Layout
 from renderer.pipeline.view import View
 from renderer.scene.table import NodeTable
@@ -50,22 +49,15 @@ class Poses:
         twin.centres, twin.extents, twin.resting, twin.fitted_to = self.centres.copy(), self.extents.copy(), self, stamp
         return twin
 
-    def eyes(self, view: View, items: Array) -> Array:
-        """(4, N): the eye in each item's own space, with w at least 0. For a parallel camera it is at infinity.
+    def eye_of(self, view: View, item: int) -> Array:
+        """The eye in an item's own space, with w at least 0. For a parallel camera it is at infinity.
 
         Cramer's rule needs no division, so a matrix that flattens its item gives zeros and no error.
         """
-        axes = self.axes[items]
-        x, y, z = axes.transpose(2, 1, 0)
-        to_eye = (view.eye - self.places[items]).T if view.is_perspective else -view.forward[:, None]
-        volumes = determinants(axes)
-        rows = [
-            dot(cross(y, z), to_eye),
-            dot(cross(z, x), to_eye),
-            dot(cross(x, y), to_eye),
-            volumes * view.is_perspective,
-        ]
-        return np.asarray(np.array(rows) * np.sign(volumes))
+        adjugate, volume = adjugate_3x3(self.axes[item])
+        to_eye = view.eye - self.places[item] if view.is_perspective else -view.forward
+        eye = np.array([*(adjugate @ to_eye).tolist(), volume * view.is_perspective])
+        return np.asarray(eye * np.sign(volume))
 
     def are_current(self, table: NodeTable, layout: Layout) -> bool:
         return self.stamp == (layout, layout.geometry_edits, table.revision)

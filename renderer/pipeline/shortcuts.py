@@ -61,7 +61,7 @@ class Shortcuts:
             return None
         if piece.geometry.is_deformable:
             return None
-        eye = poses.eyes(view, np.array([item]))[:, 0]
+        eye = poses.eye_of(view, item)
         if not isinstance(piece.geometry, Mesh) or not eye.any():
             return None
         shape, span = self._shapes[piece.geometry_index], (piece.start, piece.count)

@@ -153,7 +153,7 @@ def test_new_times_upload_only_joints_and_weights_and_batch_nothing(monkeypatch)
     scene, camera = puppet(), rd.Camera.look_at((0, 0, 50))
     with rd.Renderer() as gpu:
         assert work(gpu, scene, camera).uploaded_bytes > 50_000
-        monkeypatch.setattr(layout, "_batches", None)
+        monkeypatch.setattr(layout, "Piece", None)
         frames = [work(gpu, scene, camera, time=time) for time in (0.1, 0.2, 0.2)]
         frames += [work(gpu, each, camera) for each in (scene.at(0.3), scene.at(0.3), scene)]
     assert [(frame.compiles, frame.uploaded_bytes) for frame in frames] == [(0, n) for n in (64, 64, 0, 64, 0, 64)]
