@@ -59,3 +59,13 @@ def test_importing_loads_no_heavy_library_and_no_driver():
         print(os.path.exists("/proc/self/maps") and "libEGL" in open("/proc/self/maps").read())
     """
     assert output_of(script).split() == ["[]", "False"]
+
+
+def test_a_first_frame_loads_nothing_for_videos_labels_or_the_viewer():
+    script = """
+        import sys, renderer
+        renderer.render(renderer.box(), size=(8, 8))
+        unneeded = "batch.filming", "batch.labels", "formats.video", "formats.comparing", "inspector", "viewer"
+        print([name for name in unneeded if f"renderer.{name}" in sys.modules])
+    """
+    assert output_of(script).split() == ["[]"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 from renderer.resources import SHADERS
 from renderer.scene.glsl_conditions import LEAST_VERSION
@@ -53,20 +54,31 @@ def assemble(
     header = [f"#version {max(version, LEAST_VERSION)} core", *extensions]
     header += [f"#define {key} {value}" for key, value in defines.items()]
     included: set[str] = set()
-    lines = [(line, ("defines", number)) for number, line in enumerate(header, 1)]
-    lines += [line for name in names for line in _expand(name, included)]
-    return Source(*zip(*lines, strict=True))
+    runs = [_run(header, "defines", 1), *(run for name in names for run in _expand(name, included))]
+    return Source(tuple(chain(*(run.lines for run in runs))), tuple(chain(*(run.origins for run in runs))))
 
 
-def _expand(name: str, included: set[str]) -> Iterator[tuple[str, tuple[str, int]]]:
+def _expand(name: str, included: set[str]) -> Iterator[Source]:
     if name in included:
         return
     included.add(name)
-    for number, line in enumerate(lines_of(name), 1):
+    for part in _parts_of(name):
+        yield from _expand(part, included) if isinstance(part, str) else [part]
+
+
+@cache
+def _parts_of(name: str) -> list[Source | str]:
+    """A file's runs of lines, and between them the names of the files that it includes."""
+    lines, parts, start = lines_of(name), list[Source | str](), 0
+    for at, line in enumerate(lines):
         if match := _INCLUDE.match(line):
-            yield from _expand(match[1], included)
-        else:
-            yield line, (name, number)
+            parts += _run(lines[start:at], name, start + 1), match[1]
+            start = at + 1
+    return [*parts, _run(lines[start:], name, start + 1)]
+
+
+def _run(lines: list[str], name: str, first: int) -> Source:
+    return Source(tuple(lines), tuple((name, number) for number in range(first, first + len(lines))))
 
 
 @cache

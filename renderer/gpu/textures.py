@@ -9,6 +9,7 @@ import numpy as np
 from renderer.gpu import functions
 from renderer.gpu.context import Context
 from renderer.maths.arrays import Array
+from renderer.maths.mipmaps import smaller_levels
 from renderer.scene.texture import Texture
 
 _MIN_FILTERS = {
@@ -41,8 +42,19 @@ class ImageTexture(DeviceTexture):
         storage = functions.SRGB8_ALPHA8 if srgb else None
         super().__init__(context.mgl.texture(pixels.shape[1::-1], 4, pixels, internal_format=storage))
         context.counters.uploaded_bytes += pixels.nbytes
-        if mipmaps:
+        if mipmaps and context.is_software:
+            self._write_levels(context, pixels, srgb)
+        elif mipmaps:
             self._texture.build_mipmaps()
+
+    def _write_levels(self, context: Context, pixels: Array, srgb: bool) -> None:
+        """llvmpipe filters no faster than numpy, and first spends 60 ms or more on a shader that it never caches."""
+        self._texture.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR
+        self.bind(context.mgl.default_texture_unit)
+        storage, layout = functions.SRGB8_ALPHA8 if srgb else functions.RGBA8, (functions.RGBA, functions.UNSIGNED_BYTE)
+        for level, texels in enumerate(smaller_levels(pixels, srgb), 1):
+            size = texels.shape[1::-1]
+            context.gl.glTexImage2D(functions.TEXTURE_2D, level, storage, *size, 0, *layout, texels.ctypes.data)
 
 
 class ImageStack(DeviceTexture):
