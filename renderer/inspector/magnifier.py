@@ -50,10 +50,8 @@ def coverage_of(subject: Subject, node: Node, triangle: int, around: tuple[int, 
         pixels = _pixels_round(corners, subject.size, around)
         kind = bench.kind(sight, "cover", (), min(subject.settings.samples, bench.context.max_samples))
         draw = Draw(batch_of(sight, item), items[own], False, "both", ranges=(place, np.ones(1, np.intp)))
-        call, probe = (
-            with_corners(covering_call(Call(sight, draw, kind._replace(probe="samples")))),
-            Probe(bench, pixels),
-        )
+        call = with_corners(covering_call(Call(sight, draw, kind._replace(probe="samples"))))
+        probe = Probe(bench, pixels)
         values, is_covered = probe.values(call)
         weights = values["weights"][..., :3] * is_covered[..., None]
         weights /= np.where(is_covered, weights.sum(axis=-1), 1)[..., None]
@@ -77,31 +75,31 @@ def magnify_triangle(
         raise InputError(f"{node!r} has no triangles")
     face = whole_number(face, "face", 0, mesh.element_count - 1)
     coverage = coverage_of(subject, node, face, around)
-    x, y, width, height = coverage.pixels
+    width, height = coverage.pixels[2:]
     cell = min(_AREA[0] // width, _AREA[1] // height, _LARGEST_CELL)
     page = Page((max(_LEFT + cell * width + _MARGIN, 640), _TOP + cell * height + _MARGIN))
     page.image.paste(_drawing(coverage, cell), (_LEFT, _TOP))
-    covered, pixels = coverage.is_covered.sum(), coverage.is_covered.any(axis=-1).sum()
-    page.write(
-        (_MARGIN, 10), f"Triangle {face} of node {label_of(node)}: {covered} samples in {pixels} pixels here", 18
-    )
+    samples, pixels = coverage.is_covered.sum(), coverage.is_covered.any(axis=-1).sum()
+    title = f"Triangle {face} of node {label_of(node)}: {samples} samples in {pixels} pixels here"
     vertices = ", ".join(map(str, mesh.faces[face]))
-    page.write(
-        (_MARGIN, 36), f"Dots are samples. Red, green and blue are the weights of vertices {vertices}.", 14, True
-    )
+    note = f"Dots are samples. Red, green and blue are the weights of vertices {vertices}."
+    page.write((_MARGIN, 10), title, 18)
+    page.write((_MARGIN, 36), note, 14, is_faint=True)
+    _write_numbers(page, coverage, cell)
+    return page.frame(subject.camera)
+
+
+def _write_numbers(page: Page, coverage: Coverage, cell: int) -> None:
+    """Of the columns and the rows, and where there is room, each pixel's weights."""
+    x, y, width, height = coverage.pixels
     for column in range(0, width, 1 + (cell < 40)):
         page.write((_LEFT + (column + 0.5) * cell, _TOP - 4), str(x + column), 12, True, "md")
     for row in range(height):
         page.write((_LEFT - 6, _TOP + (row + 0.5) * cell), str(y + row), 12, True, "rm")
+    weights, anchor = _mean_weights(coverage).clip(0), "mm" if len(coverage.places) > 1 else "ma"
     for row, column in np.argwhere(coverage.is_covered.any(axis=-1)) if cell >= _LEAST_CELL_WITH_NUMBERS else ():
-        shares = " ".join(f"{share:.2f}".removeprefix("0") for share in _mean_weights(coverage)[row, column].clip(0))
-        page.write(
-            (_LEFT + (column + 0.5) * cell, _TOP + (row + 0.5) * cell),
-            shares,
-            cell // 7,
-            anchor="mm" if len(coverage.places) > 1 else "ma",
-        )
-    return page.frame(subject.camera)
+        shares = " ".join(f"{share:.2f}".removeprefix("0") for share in weights[row, column])
+        page.write((_LEFT + (column + 0.5) * cell, _TOP + (row + 0.5) * cell), shares, cell // 7, anchor=anchor)
 
 
 def _pixels_round(corners: Array, size: Size, around: tuple[int, int] | None) -> Rectangle:

@@ -8,7 +8,9 @@ from typing import Any
 from renderer.errors import quiet
 from renderer.formats.frame import Frame
 from renderer.formats.previews import preview
-from renderer.inspector.diagrams import Captured, Diagram, camera_for
+from renderer.inspector import diagrams
+from renderer.inspector.captured import Captured
+from renderer.inspector.diagrams import Diagram, camera_for
 from renderer.inspector.lettering import Page
 from renderer.inspector.subject import Subject
 from renderer.maths.arrays import Array
@@ -44,20 +46,21 @@ def stage_sheet(
 
 
 def _panels(subject: Subject, settings: dict[str, Any]) -> Iterator[tuple[str, str, Array]]:
-    def drawn(diagram: Diagram) -> Array:
+    fitted = Subject(subject.scene, _with_planes(subject), subject.renderer, settings | {"size": subject.size})
+    captured = Captured(fitted)
+
+    def drawn(diagram_of: Callable[[Captured], Diagram]) -> Array:
+        diagram = diagram_of(captured)
         with quiet():
             return subject.renderer.render(diagram.scene, camera_for(diagram, _PANEL), background=_BACKGROUND).color
 
-    captured = Captured(
-        Subject(subject.scene, _with_planes(subject), subject.renderer, settings | {"size": subject.size})
-    )
-    yield "Object space", "Meshes about their own origins. x red, y green, z blue", drawn(captured.object_space())
-    yield "World space", "world_from_object places each node, and the camera", drawn(captured.world_space())
-    yield "View space", "The eye is the origin, and the frustum runs down -z", drawn(captured.view_space())
-    yield "Clipping", "In clip space, all that is outside the frustum is cut off", drawn(captured.clipped())
-    yield "Normalised space", "Dividing by w makes the frustum a cube", drawn(captured.normalised_space())
-    counts = f"{captured.culled.sum():,} of {len(captured.faces):,}"
-    yield "Culling", f"Red is culled: {counts}. Amber backs are drawn", drawn(captured.culling())
+    yield "Object space", "Meshes about their own origins. x red, y green, z blue", drawn(diagrams.object_space)
+    yield "World space", "world_from_object places each node, and the camera", drawn(diagrams.world_space)
+    yield "View space", "The eye is the origin, and the frustum runs down -z", drawn(diagrams.view_space)
+    yield "Clipping", "In clip space, all that is outside the frustum is cut off", drawn(diagrams.clipping)
+    yield "Normalised space", "Dividing by w makes the frustum a cube", drawn(diagrams.normalised_space)
+    counts = f"{captured.triangles.culled.sum():,} of {len(captured.triangles.faces):,}"
+    yield "Culling", f"Red is culled: {counts}. Amber backs are drawn", drawn(diagrams.culling)
     width, height = (max(1, round(_COARSE_PIXELS * side / max(subject.size))) for side in subject.size)
     triangles = subject.render(size=(width, height), outputs="triangle").triangle
     yield "Rasterisation", f"Each pixel's triangle, here at {width}x{height}", preview("triangle", triangles)

@@ -141,10 +141,8 @@ def _fates(
     planes = np.reshape(planes_of(batch.look, sight.shot.settings), (-1, 4))
     beyond = (traced["position"] + sight.view.eye) @ planes[:, :3].T + planes[:, 3]
     # Planes that were fitted to the rest of the scene say nothing about this.
-    depths = -(traced["position"] @ sight.view.forward)[..., None] * (-1, 1) + (
-        -sight.view.near_limit,
-        sight.view.far_limit,
-    )
+    depth = traced["position"] @ sight.view.forward
+    depths = np.stack([depth - sight.view.near_limit, sight.view.far_limit - depth], axis=-1)
     sides = np.concatenate([clip[..., 3:] - clip[..., :2], clip[..., 3:] + clip[..., :2], depths, beyond], axis=-1) < 0
     is_front = np.ones(len(elements), bool)
     if batch.look.corners == 3:
