@@ -37,6 +37,10 @@ class Conditions:
         self._macros: dict[str, str | None] = {"GL_ES": None, "__VERSION__": str(LEAST_VERSION)}
         self._groups: list[_Group] = []
 
+    @property
+    def depth(self) -> int:
+        return len(self._groups)
+
     def kept(self, line: str) -> str:
         """Takes each line in turn, with no comments. It comes back blank if it is left out."""
         match = _DIRECTIVE.match(line)

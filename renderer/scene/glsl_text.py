@@ -5,6 +5,7 @@ This is no compiler. It finds names, so that they can be checked and wired up, a
 
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -137,7 +138,7 @@ class GlslText:
 
     @cached_property
     def macros(self) -> dict[str, str]:
-        return _macros_in(self.code)
+        return {name: body for _, name, body in _defines_in(self.code)}
 
     def origin_of(self, declaration: Declaration) -> Origin:
         start, stop = declaration.span
@@ -183,15 +184,18 @@ def _blank(match: re.Match[str]) -> str:
     return " " + "\n" * match[0].count("\n")
 
 
-def _macros_in(code: str) -> dict[str, str]:
-    """All that follows the name of each."""
-    return {match[1]: match[2] for match in map(_DEFINE.match, _DIRECTIVE.findall(code)) if match}
+def _defines_in(code: str) -> Iterator[tuple[int, str, str]]:
+    """Where each is, its name, and all that follows that."""
+    for directive in _DIRECTIVE.finditer(code):
+        if define := _DEFINE.match(directive[0]):
+            yield directive.start(), define[1], define[2]
 
 
 def declarations_in(code: str) -> Iterator[Declaration]:
     """Of code that has no comments."""
     # A macro that is only words may stand for a type or a qualifier.
-    aliases = {name: body for name, body in _macros_in(code).items() if re.fullmatch(r"(\s+[A-Za-z_]\w*)*\s*", body)}
+    coming = deque(each for each in _defines_in(code) if re.fullmatch(r"(\s+[A-Za-z_]\w*)*\s*", each[2]))
+    aliases: dict[str, str] = {}
     code = _DIRECTIVE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), code)
     start, depth, opened = 0, 0, 0
     for mark in re.finditer(r"[{};]", code):
@@ -202,6 +206,9 @@ def declarations_in(code: str) -> Iterator[Declaration]:
         if depth == 0 and (mark[0] == ";" or is_function):
             statement = code[start : mark.end()].lstrip()
             span, head = (mark.end() - len(statement), mark.end()), re.split(r"[={]", statement, maxsplit=1)[0]
+            while coming and coming[0][0] < span[0]:
+                _, name, body = coming.popleft()
+                aliases[name] = body
             expanded = re.sub(r"\w+", lambda word: aliases.get(word[0], word[0]), head)
             yield from _declared_by(expanded + statement[len(head) :], span)
             start = mark.end()
@@ -265,6 +272,7 @@ class _Reader:
         self.take(text, str(path), path.parent)
 
     def take(self, text: str, label: str, folder: Path) -> None:
+        depth = self._conditions.depth
         shown = re.split(r"\r\n?|\n", text)
         for number, line in enumerate(map(self._conditions.kept, without_comments("\n".join(shown)).split("\n")), 1):
             origin, header = Origin(label, number, shown[number - 1].rstrip()), _HEADER.match(line)
@@ -276,6 +284,8 @@ class _Reader:
                 self.version = max(self.version, int(header["version"]))
             elif header and header["extension"]:
                 self.extensions.append(line)
+        if self._conditions.depth > depth:
+            raise ShaderError(f"{label} has an #if with no #endif")
 
     def _include(self, name: str, folder: Path, origin: Origin) -> None:
         libraries = [f"lib/{path.name}" for path in (SHADERS / "lib").iterdir()]

@@ -103,3 +103,11 @@ def test_a_full_mask_is_found_where_the_mesh_has_moved_to(gpu):
     gpu.compute(rd.Shader(compute="void main() { positions[vertex_index].x -= 30.0; }"), moved)
     label = rd.render_labels(scene, CAMERA, size=SIZE, renderer=gpu)[2]
     assert label.visible_fraction == 0 < label.full_mask.sum()
+
+
+def test_a_local_size_may_be_a_macro(gpu):
+    code = """#define SIDE 8
+    layout(local_size_x = SIDE, local_size_y = 2) in;
+    void main() { if (vertex_index < vertex_count) positions[vertex_index] += 1.0; }"""
+    gpu.compute(rd.Shader(compute=code), points := rd.Points(np.zeros((50, 3))))
+    assert_array_equal(gpu.read_back(points), np.ones((50, 3)))

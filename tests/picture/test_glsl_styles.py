@@ -53,6 +53,12 @@ STYLES = {
         layout(location = 1) out vec4 bright; layout(location = 0) out vec4 color;
         void main() { color = v_color; bright = vec4(1); }"""
     },
+    "a macro that comes after a name": fragment(
+        "uniform vec4 tint;\nvec4 red = tint;\n#define tint red", "tint", tint="red"
+    ),
+    "a post pass's name": fragment(
+        "uniform sampler2D frame_color;", "texture(frame_color, v_uv)", frame_color=[[[1.0, 0, 0]]]
+    ),
     "a later keyword": fragment(f"#version 330\nconst vec4 sample = {RED};", "sample"),
     "structs": fragment(
         "uniform struct Light { vec4 color; } lights[2]; struct Maps { sampler2D map; }; uniform Maps luminance;",
@@ -102,6 +108,7 @@ def test_only_a_side_that_is_surely_left_out_declares_nothing(condition, declare
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
+        (fragment("#if 0", RED), "an #if with no #endif"),
         (fragment("#line 100", "oops"), "<fragment>:2: .*oops"),
         ({"fragment": "\nout vec4 color\nvoid main() {}"}, "<fragment>:2: this declaration has no ;"),
         (fragment("layout(location = 2) in vec4 tint;", "tint"), "does not write 'tint'"),

@@ -96,9 +96,10 @@ def _named_arrays(text: GlslText, geometry: Geometry) -> tuple[tuple[str, int], 
 
 
 def _group_size(text: GlslText) -> tuple[int, ...]:
-    sizes = dict(re.findall(r"\blocal_size_([xyz])\s*=\s*(\w+)", text.code))
+    written = re.findall(r"\blocal_size_([xyz])\s*=([^,)]*)", text.code)
+    sizes = {axis: text.macros.get(size.strip(), size).strip() for axis, size in written}
     if not all(size.isdecimal() and int(size) for size in sizes.values()):
-        raise ShaderError(f"{text.origins[0].file} must give its local_size as plain numbers")
+        raise ShaderError(f"{text.origins[0].file} must give its local_size as plain numbers, or macros for them")
     return tuple(int(sizes.get(axis, 1)) for axis in "xyz") if sizes else ()
 
 

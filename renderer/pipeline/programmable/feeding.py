@@ -11,7 +11,7 @@ from renderer.gpu.context import Context
 from renderer.gpu.programs import Program
 from renderer.gpu.textures import DeviceTexture, FloatTexture, ImageTexture, Samplers
 from renderer.maths.arrays import Array
-from renderer.pipeline.programmable.joining import FRAME_SAMPLERS, GIVEN, IS_GIVEN
+from renderer.pipeline.programmable.joining import GIVEN, IS_GIVEN
 from renderer.pipeline.programmable.naming import EVERYWHERE, PROVIDED_NAMES, own_name
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.slots import MOST_OWN_SAMPLERS, SLOTS
@@ -36,7 +36,7 @@ class Feeder:
                 if name in PROVIDED_NAMES:
                     values |= {GIVEN + name: value, IS_GIVEN + name: np.array(1, np.int32)}
         for name, declared in shader.uniforms.declared.items():
-            if declared.type in SAMPLERS and name not in FRAME_SAMPLERS and program.reads(_in_program(name)):
+            if declared.type in SAMPLERS and program.reads(_in_program(name)):
                 if images == MOST_OWN_SAMPLERS:
                     raise ShaderError(f"{shader!r} reads more than {MOST_OWN_SAMPLERS} images")
                 values[_in_program(name)] = np.array(self._bind_image(shader, name, SLOTS[f"own_{images}"]), np.int32)

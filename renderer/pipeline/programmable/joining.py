@@ -23,7 +23,7 @@ from renderer.scene.glsl_text import Declaration, GlslText, words_in
 
 GIVEN, IS_GIVEN = "given_for_", "is_given_"
 """Before the names of the two uniforms that let Python replace a provided value."""
-FRAME_SAMPLERS = frozenset(f"frame_{name}" for name in POST_INPUTS)
+_FRAME_SAMPLERS = frozenset(f"frame_{name}" for name in POST_INPUTS)
 
 
 @dataclass
@@ -80,7 +80,7 @@ class Joiner:
     @property
     def _samplers(self) -> frozenset[str]:
         """The renderer's own, which the text may declare too."""
-        return FRAME_SAMPLERS if self.stage == "post" else frozenset()
+        return _FRAME_SAMPLERS if self.stage == "post" else frozenset()
 
     @cached_property
     def _taken(self) -> dict[str, Declaration | None]:
