@@ -1,9 +1,13 @@
 """Batching, culling and sorting, which need no context."""
 
+import numpy as np
+import pytest
+
 import renderer as rd
+from renderer.maths.bounds import box_corners
 from renderer.pipeline.layout import Layout
 from renderer.pipeline.poses import Poses
-from renderer.pipeline.queue import build_draw_list
+from renderer.pipeline.queue import build_draw_list, reach_of
 from renderer.pipeline.view import View
 
 CAMERA = rd.Camera.look_at((0, 0, 0), (0, 0, -1), yfov=60)
@@ -67,3 +71,62 @@ def test_an_edited_mesh_leaves_its_merged_batch_once():
     assert sorted(batch.item_count for batch in second.batches) == [1, 2]
     mesh.update(positions=2 * mesh.positions)
     assert second.refreshed(scene.table) == (second, [1])
+
+
+@pytest.mark.parametrize("middle", [(0, 0, -60), (14, 0, -30), (0, 0, 0)], ids=["inside", "across a side", "all round"])
+def test_a_crowd_is_culled_by_its_corners_and_sorted_by_its_centres(middle):
+    scene, box, view = rd.Scene(), rd.box(0.5), View(CAMERA, (64, 48))
+    matrices = np.tile(np.eye(4), (9000, 1, 1))
+    matrices[:, :3, 3] = places = np.random.default_rng(0).uniform(-9, 9, (9000, 3)) + middle
+    scene.add_many([box] * 9000, matrices)
+    layout, planes = Layout(scene.table), view.planes(margin=1)
+    poses = Poses(scene.table, layout)
+    heights = (places[:, None] + box_corners(box.bounds)) @ planes[:, :3].T + planes[:, 3]
+    is_seen = (heights.max(axis=1) > 0).all(axis=1)
+    np.testing.assert_allclose(reach_of(layout, poses, view).nearest, heights[..., 4].min(axis=1), atol=1e-12)
+    rows = layout.rows[build_draw_list(layout, poses, view).surfaces[0].items]
+    assert sorted(rows) == np.flatnonzero(is_seen).tolist()
+    assert (np.diff(places[rows, 2].clip(None, -1)) <= 1e-6).all()
+
+
+def test_nodes_that_come_one_at_a_time_make_few_sections_and_leave_the_first_alone():
+    scene, box = rd.Scene(), rd.box()
+    scene.add_many([box] * 3000, np.tile(np.eye(4), (3000, 1, 1)))
+    layout = Layout(scene.table)
+    [first] = layout.sections
+    for _ in range(500):
+        scene.add(box)
+        assert layout.refreshed(scene.table)[0] is layout
+        assert layout.sections[0] is first
+        assert len(layout.sections) <= 5
+    assert sorted(layout.rows) == list(range(3500))
+
+
+def test_a_batch_is_made_again_before_most_of_it_is_removed():
+    scene = boxes_at(*[(0, 0, -5)] * 9)
+    for _ in range(3):
+        scene.add(scene)
+    layout = Layout(scene.table)
+    for node in [node for node in scene.nodes if node.mesh][:-1]:
+        scene.remove(node)
+        layout, _ = layout.refreshed(scene.table)
+        left = scene.table.rows_holding(rd.Mesh)
+        assert sorted(layout.rows[layout.rows >= 0]) == sorted(left)
+        assert len(layout) < 2 * len(left)
+
+
+@pytest.mark.parametrize(
+    "guest", [rd.sphere(1, 200), rd.box(material=rd.Material(opacity=0.5))], ids=["large", "clear"]
+)
+def test_a_node_that_is_replaced_in_every_frame_leaves_the_crowd_alone_after_the_first(guest):
+    scene, firsts = rd.Scene(), set()
+    scene.add_many([rd.box()] * 200 + [rd.box(material=rd.Material(opacity=0.3))], np.tile(np.eye(4), (201, 1, 1)))
+    node = scene.add(guest)
+    layout = Layout(scene.table)
+    for _ in range(5):
+        scene.remove(node)
+        node = scene.add(guest)
+        layout, _ = layout.refreshed(scene.table)
+        firsts.add(layout.sections[0])
+        assert len({layout.section_of(batch) for batch in layout.batches if batch.look.is_see_through}) == 1
+    assert len(firsts) == 1

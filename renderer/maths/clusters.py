@@ -1,5 +1,7 @@
 """Runs of triangles, bounded in place and in direction, so that whole runs can be left out of a draw."""
 
+import math
+
 import numpy as np
 
 from renderer.maths.arrays import Array
@@ -31,29 +33,29 @@ class Clusters:
         self._centres, self._radii, self._axes, self._cosines = (
             np.concatenate(part, axis=-1) for part in zip(*runs, strict=True)
         )
-        self._sines = np.sqrt(1 - self._cosines**2)
+        self._sines, self._have_no_cone = np.sqrt(1 - self._cosines**2), self._cosines == 0
 
     def ranges_in_view(self, eye: Array, planes: Array, side: int) -> tuple[Array, Array]:
         """The starts and counts of the faces that may show their front (`side` 1) or back (-1) inside the planes.
 
         `eye` is homogeneous, and the (P, 4) planes face inwards. All are in the faces' own space.
         """
-        eye = eye * (1, 1, 1, self._unit)
-        eye = (eye / np.abs(eye).max()).astype(np.float32)
+        *place, w = eye.tolist()
+        place.append(w * self._unit)
+        eye = np.array([each / max(map(abs, place)) for each in place], np.float32)
         to_eye = eye[:3, None] - eye[3] * self._centres
-        distances = np.sqrt(dot(to_eye, to_eye))
-        along = side * dot(self._axes, to_eye)
-        aside = np.sqrt(np.maximum(distances**2 - along**2, 0))
+        squares, along = np.einsum("in,in->n", to_eye, to_eye), np.einsum("in,in->n", self._axes, to_eye)
+        aside = np.sqrt(np.maximum(squares - along * along, 0))
         # The most that any normal in the cone, anywhere in the sphere, can face the eye.
-        is_kept = along * self._cosines + aside * self._sines + eye[3] * self._radii > -_SLACK * distances
-        is_kept |= self._cosines == 0
-        for plane in planes:
-            plane = plane / (np.linalg.norm(plane[:3]) or 1) / (1, 1, 1, self._unit)
-            if plane[3] < 2:  # Otherwise the whole mesh is inside it.
-                is_kept &= (
-                    dot(self._centres, plane[:3].astype(np.float32)) + self._radii > min(-float(plane[3]), 4) - _SLACK
-                )
-        edges = np.flatnonzero(np.diff(is_kept, prepend=False, append=False)) * SIZE
+        facing = side * along * self._cosines + aside * self._sines + eye[3] * self._radii
+        padded = np.zeros(len(facing) + 2, bool)
+        is_kept = np.logical_or(facing > -_SLACK * np.sqrt(squares), self._have_no_cone, out=padded[1:-1])
+        for *normal, offset in planes.tolist():
+            length = math.hypot(*normal) or 1
+            if (offset := offset / length / self._unit) < 2:  # Otherwise the whole mesh is inside it.
+                heights = np.einsum("i,in->n", np.array([each / length for each in normal], np.float32), self._centres)
+                is_kept &= heights + self._radii > min(-offset, 4) - _SLACK
+        edges = (padded[1:] != padded[:-1]).nonzero()[0] * SIZE
         return edges[::2], np.minimum(edges[1::2], self._face_count) - edges[::2]
 
 

@@ -32,7 +32,7 @@ def make_normals(positions: Array, faces: Array, crease_angle: float) -> Array |
     is_suspect = np.zeros(len(positions), bool)
     least_cosine = math.cos(math.radians(crease_angle / 2))
     for corners, normals, lengths, _ in chunks:
-        strays = dot(smooth.take(corners, axis=1, mode="clip"), normals[:, None]) < least_cosine * lengths
+        strays = np.einsum("icf,if->cf", smooth.take(corners, axis=1, mode="wrap"), normals) < least_cosine * lengths
         if strays.any():
             is_suspect[corners[strays]] = True
     if not is_suspect.any():

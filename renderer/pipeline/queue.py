@@ -1,5 +1,6 @@
 """Culling and sorting a layout's items into the draws of one view."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, cast
@@ -15,6 +16,9 @@ from renderer.scene.draw_state import BlendMode, DrawState
 
 _NEAREST_SHARE = 1e-6
 """An item that reaches past the eye is clipped at this share of its own farthest depth."""
+_REACHED_PLANES = np.array([4, 4, 0, 1, 2, 3])
+_ITEMS_PER_CHUNK = 7168
+"""Few enough that a chunk's heights stay in the processor's cache, and that BLAS wakes no threads."""
 Faces = Literal["front", "back", "both"]
 
 
@@ -86,11 +90,23 @@ class Reach(NamedTuple):
 
 
 def reach_of(layout: Layout, poses: Poses, view: View) -> Reach:
-    planes = view.planes(margin=layout.largest_mark * view.mark_scale / 2 + 1)
-    middles = planes[:, :3] @ (poses.centres - view.eye[:, None]) + planes[:, 3:]
-    radii = np.abs(planes[:, :3]) @ poses.extents
-    highest = middles + radii
-    return Reach(poses.is_shown & (highest[:4].min(axis=0) >= 0), middles[4] - radii[4], highest[4])
+    """One product gives each box's two depths, and how far it reaches inside each side."""
+    planes = view.planes(margin=layout.largest_mark * view.mark_scale / 2 + 1).take(_REACHED_PLANES, axis=0)
+    levels = planes[:, :3] @ view.eye - planes[:, 3]
+    if len(layout) > _ITEMS_PER_CHUNK:
+        is_needed = (poses.corners_round_centres @ planes[:, :3].T).min(axis=0) < levels
+        is_needed[:2] = True
+        planes, levels = planes[is_needed], levels[is_needed]
+    mixing = np.concatenate([planes[:, :3], np.abs(planes[:, :3])], axis=1)
+    mixing[0, 3:] *= -1
+    in_frame, depths = poses.is_shown.copy(), np.empty((2, len(layout)))
+    for start in range(0, len(layout), _ITEMS_PER_CHUNK):
+        run = slice(start, start + _ITEMS_PER_CHUNK)
+        heights = mixing @ poses.boxes[:, run]
+        np.subtract(heights[:2], levels[0], out=depths[:, run])
+        if len(levels) > 2:
+            in_frame[run] &= np.logical_and.reduce(heights[2:] >= levels[2:, None])
+    return Reach(in_frame, depths[0], depths[1])
 
 
 def build_draw_list(
@@ -103,33 +119,64 @@ def build_draw_list(
     in_frame, nearest, farthest = reach_of(layout, poses, view)
     for batch in layout.stated_batches if all_sides else ():
         in_frame[batch.items] &= cast(DrawState, batch.look.state).blocks_light
-    items = np.flatnonzero(in_frame & (farthest > view.near_limit) & (nearest <= view.far_limit))
+    items = (in_frame & (farthest > view.near_limit) & (nearest <= view.far_limit)).nonzero()[0]
     if len(items) == 0:
         return DrawList(1.0, 2.0, (1.0, 2.0), [])
-    fronts, backs = nearest.take(items), farthest.take(items)
-    room = 0.0 if view.is_perspective or not layout.largest_bias else 2 * layout.largest_bias * np.abs(backs).max()
-    near, far = fit_clip_planes(view, fronts - room, backs + room) if room else fit_clip_planes(view, fronts, backs)
-
-    keys = 2 * layout.batch_of_item + poses.is_mirrored
-    # One key sorts several times faster than two: the depth becomes a fraction below 1.
-    places = keys.take(items) + np.clip((fronts + backs - 2 * near) / (4 * (far - near)), 0, 0.9)
-    if layout.has_see_through:
-        # Coincident surfaces blend in the order drawn, which must not be the order in which they were added.
-        items = items.take(np.lexsort((*layout.material_records[items, 0].T, places)))
+    keys = poses.keys
+    # All are in range, and this mode checks that fastest.
+    fronts, backs, own_keys = (
+        each if len(items) == len(each) else each.take(items, mode="wrap") for each in (nearest, farthest, keys)
+    )
+    front, back = float(fronts.min()), float(backs.max())
+    if view.is_perspective or not layout.largest_bias:
+        near, far = _fitted_planes(view, fronts, backs, front, back)
     else:
-        items = items.take(np.argsort(places))
+        room = 2 * layout.largest_bias * np.abs(backs).max()
+        near, far = fit_clip_planes(view, fronts - room, backs + room)
+
+    if len(items) > 1:
+        # One key sorts several times faster than two: the depth becomes a fraction below 1.
+        places = fronts + backs
+        places -= 2 * near
+        places *= 1 / (4 * (far - near))
+        if front < near or back > far:
+            places.clip(0, 0.9, out=places)
+        places += own_keys
+        if layout.has_see_through:
+            # Coincident surfaces blend in the order drawn, which must not be the order in which they were added.
+            items = items.take(np.lexsort((*layout.material_records[items, 0].T, places)))
+        else:
+            items = _sorted_by(places, items)
     before, after = list[Draw](), list[Draw]()
     if layout.stated_batches and not all_sides:
         items, before, after = _ordered(layout, items, keys, nearest + farthest)
-    shows_back = (layout.is_two_sided | all_sides).take(items)
-    if is_solid is not None:
-        shows_back &= ~(is_solid.take(layout.geometry_of_item.take(items)) & (nearest.take(items) > near))
+    shows_back = np.ones(len(layout), bool) if all_sides else layout.is_two_sided
+    if is_solid is not None and (solids := np.count_nonzero(is_solid)):
+        hides_back = in_frame if solids == len(is_solid) else is_solid[layout.geometry_of_item]
+        shows_back = shows_back & ~(hides_back if front > near else hides_back & (nearest > near))
+    backed = items[shows_back[items]] if np.count_nonzero(shows_back & in_frame) else items[:0]
     if all_sides:
-        surfaces = _runs(layout, items[~shows_back], keys, "front") + _runs(layout, items[shows_back], keys, "both")
+        surfaces = _runs(layout, items[~shows_back[items]], keys, "front") + _runs(layout, backed, keys, "both")
     else:
-        surfaces = _runs(layout, items, keys, "front") + _runs(layout, items[shows_back], keys, "back")
-    depths = max(near, float(fronts.min())), min(far, float(backs.max()))
-    return DrawList(near, far, depths, before + surfaces + after, bool(before or after))
+        surfaces = _runs(layout, items, keys, "front")
+        is_all = len(backed) == len(items)
+        surfaces += (
+            [draw._replace(faces="back") for draw in surfaces] if is_all else _runs(layout, backed, keys, "back")
+        )
+    return DrawList(near, far, (max(near, front), min(far, back)), before + surfaces + after, bool(before or after))
+
+
+def _sorted_by(places: Array, items: Array) -> Array:
+    """Rising `items`, in the order of `places`, which are not negative and are spoilt.
+
+    Each item takes the last bits of its place, because numpy sorts values three times as fast as it finds an order.
+    """
+    mask, words = (1 << items.item(-1).bit_length()) - 1, places.view(np.int64)
+    words &= ~mask
+    words |= items
+    words.sort()
+    words &= mask
+    return words
 
 
 def _ordered(layout: Layout, items: Array, keys: Array, depths: Array) -> tuple[Array, list[Draw], list[Draw]]:
@@ -144,7 +191,7 @@ def _ordered(layout: Layout, items: Array, keys: Array, depths: Array) -> tuple[
     _, orders, blends = columns[layout.batch_of_item.take(own)].T
     sequence = np.lexsort((own, layout.rows.take(own), -depths.take(own) * blends, blends, orders))
     before, after = (
-        [in_order(draw, draw.batch.look.ordering) for draw in _runs(layout, part, keys, "both")]
+        [in_order(draw, draw.batch.look.ordering) for draw in _runs(layout, part, keys, "both", False)]
         for part in np.split(own.take(sequence), [np.count_nonzero(orders < 0)])
     )
     return items[~is_ordered], before, after
@@ -159,25 +206,31 @@ def in_order(draw: Draw, state: DrawState | None) -> Draw:
 
 def fit_clip_planes(view: View, nearest: Array, farthest: Array) -> tuple[float, float]:
     """The tightest planes that cut nothing that the camera's own planes leave in."""
+    return _fitted_planes(view, nearest, farthest, float(nearest.min()), float(farthest.max()))
+
+
+def _fitted_planes(view: View, nearest: Array, farthest: Array, front: float, back: float) -> tuple[float, float]:
     if view.is_perspective:
-        near, far = float(np.maximum(nearest / 2, farthest * _NEAREST_SHARE).min()), 2 * float(farthest.max())
-        if view.near_limit and nearest.min() < near:
+        near, far = front / 2, 2 * back
+        if near < back * _NEAREST_SHARE:
+            near = float(np.maximum(nearest / 2, farthest * _NEAREST_SHARE).min())
+        if view.near_limit and front < near:
             near = 0.0  # Something comes nearer than the fitted plane, and the user has said how near to look.
     else:
-        near, far = float(nearest.min()), float(farthest.max())
+        near, far = front, back
         slack = 0.01 * max(abs(near), abs(far)) or 1.0
         near, far = near - slack, far + slack
     near = max(near, view.near_limit)
     return near, min(far, view.far_limit)
 
 
-def _runs(layout: Layout, items: Array, keys: Array, faces: Faces) -> list[Draw]:
-    """A draw for each run of items that have one batch and one handedness."""
-    if len(items) == 0:
-        return []
-    keys = keys.take(items)
-    edges = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist(), len(items)]
-    return [
-        Draw(layout.batches[key // 2], items[start:stop], bool(key % 2), faces)
-        for start, stop, key in zip(edges, edges[1:], keys[edges[:-1]].tolist(), strict=False)
-    ]
+def _runs(layout: Layout, items: Array, keys: Array, faces: Faces, are_sorted: bool = True) -> list[Draw]:
+    """A draw for each run of items that have one key. Where the keys are sorted, most need not be looked at."""
+    draws, start = [], 0
+    ends = iter(() if are_sorted else np.flatnonzero(np.diff(keys.take(items), append=-1)) + 1)
+    while start < len(items):
+        key = keys.item(items.item(start))
+        stop = bisect_right(items, key, start, key=keys.item) if are_sorted else int(next(ends))
+        draws.append(Draw(layout.batches[key // 2], items[start:stop], bool(key % 2), faces))
+        start = stop
+    return draws

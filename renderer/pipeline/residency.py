@@ -18,9 +18,10 @@ from renderer.gpu.textures import RecordTexture
 from renderer.maths.arrays import Array
 from renderer.pipeline.computed import Computed
 from renderer.pipeline.layout import Batch, Layout
-from renderer.pipeline.maps import ResidentMaps
+from renderer.pipeline.maps import Map, ResidentMaps
 from renderer.pipeline.overrides import Overrides
 from renderer.pipeline.poses import Poses
+from renderer.pipeline.sections import Extent, Section, end_of_common
 from renderer.pipeline.settings import Settings
 from renderer.pipeline.shared import Shared
 from renderer.pipeline.shortcuts import Shortcuts
@@ -70,6 +71,12 @@ class ResidentScene:
         self.layout = Layout(table, overrides=self._overrides(settings))
         self.poses = Poses(table, self.layout)
         self.volumes = ResidentVolumes(context, shared)
+        self._sections: tuple[Section, ...] = ()
+        self._shapes: list[Shape] = []
+        self._geometries: list[Uploaded] = []
+        self._batches: dict[Batch, Uploaded] = {}
+        self.maps: dict[tuple[Map, ...], ResidentMaps] = {}
+        self._tables: dict[tuple[str, Section], tuple[object, RecordTexture]] = {}
         self._load_layout()
 
     def refresh(self, table: NodeTable, settings: Settings, computed: Mapping[Geometry, Computed]) -> None:
@@ -77,11 +84,15 @@ class ResidentScene:
         self.computed = _drawn_by(table, computed)
         layout, edited = self.layout.refreshed(table)
         if (overrides := self._overrides(settings, layout.overrides.with_uvs)) != layout.overrides:
-            layout = Layout(table, layout.restless, overrides)
+            layout, edited = Layout(table, layout.restless, overrides), []
         if layout is not self.layout:
             self.layout = layout
             self._load_layout()
-        elif edited:
+        elif layout.sections is not self._sections:
+            self._load_sections(kept := end_of_common(self._sections, layout.sections))
+            if self.shortcuts is not None:
+                self.shortcuts.follow(kept.geometries)
+        if edited:
             for index in edited:
                 self._shapes[index] = self._shape(index)
                 self._geometries[index] = self._geometry(index)
@@ -94,7 +105,7 @@ class ResidentScene:
         for batch in layout.animated_batches:
             self.maps[batch.look.maps] = ResidentMaps(self._context, self._shared, batch.look.maps)
         if not self.poses.are_current(table, layout):
-            self.poses = Poses(table, layout)
+            self.poses = Poses(table, layout, self.poses)
 
     def vertices(self, batch: Batch) -> Uploaded | Computed:
         return self.computed[batch.pieces[0].geometry] if batch.look.is_computed else self._batches[batch]
@@ -105,16 +116,17 @@ class ResidentScene:
 
     def bind_records(self, batch: Batch, program: Program) -> None:
         """Give the program the poses, joints and materials of a batch's items."""
-        first = batch.first_item
+        first, layout, poses = batch.first_item, self.layout, self.poses
         if batch.item_count > 1:
-            program.set("first_item", np.array(first, np.int32))
-            self._records("poses", self.poses.records).bind(SLOTS["pose_table"])
+            section = layout.section_of(batch)
+            program.set("first_item", np.array(first - section.start.items, np.int32))
+            self._bind_table("pose_table", section, poses.records, poses.lineage)
+            if not batch.has_one_material:
+                self._bind_table("material_table", section, layout.material_records, layout.material_edits)
         else:
-            program.set("pose_record", self.poses.records[first])
+            program.set("pose_record", poses.records[first])
         if batch.has_one_material:
-            program.set("material_record", self.layout.material_records[first])
-        else:
-            self._records("materials", self.layout.material_records).bind(SLOTS["material_table"])
+            program.set("material_record", layout.material_records[first])
         if (rig := self.layout.rig) is not None and batch.pieces[0].geometry_index in rig.spans:
             program.set("joint_span", rig.spans[batch.pieces[0].geometry_index])
             self._batches[batch].vertex_table.bind(SLOTS["vertex_table"])
@@ -131,28 +143,35 @@ class ResidentScene:
             self._joints = table, texels
         return table
 
-    def _records(self, name: str, records: Array) -> RecordTexture:
-        if name not in self._tables:
-            self._tables[name] = RecordTexture(self._context, len(records))
-        self._tables[name].hold(records)
-        return self._tables[name]
+    def _bind_table(self, name: str, section: Section, records: Array, stamp: object) -> None:
+        """Each section has tables of its own, so a new one uploads nothing of the others'."""
+        held, table = self._tables.get((name, section), (None, None))
+        if table is None or held != stamp:
+            table = table or RecordTexture(self._context, len(records[section.items]))
+            table.hold(records[section.items])
+            self._tables[name, section] = stamp, table
+        table.bind(SLOTS[name])
 
     def _load_layout(self) -> None:
+        self._load_sections(Extent())
+        self.shortcuts = Shortcuts(self.layout, self._shapes) if self._context.is_software else None
+
+    def _load_sections(self, kept: Extent) -> None:
         """Each new collection is whole before the old one goes, so whatever is in both stays on the device."""
-        layout = self.layout
-        self._shapes = [self._shape(index) for index in range(len(layout.geometries))]
-        self._geometries = [self._geometry(index) for index in range(len(layout.geometries))]
-        self._batches = {batch: self._batch(batch) for batch in layout.batches}
+        layout, indices = self.layout, range(kept.geometries, len(self.layout.geometries))
+        self._shapes[kept.geometries :] = [self._shape(index) for index in indices]
+        self._geometries[kept.geometries :] = [self._geometry(index) for index in indices]
+        self._batches = {batch: self._batches.get(batch) or self._batch(batch) for batch in layout.batches}
+        lasting = {batch.look.maps: self.maps.get(batch.look.maps) for batch in layout.batches[: kept.batches]}
         self.maps = {
-            maps: ResidentMaps(self._context, self._shared, maps)
+            maps: lasting.get(maps) or ResidentMaps(self._context, self._shared, maps)
             for maps in {batch.look.maps for batch in layout.batches}
         }
-        self._tables: dict[str, RecordTexture] = {}
-        self._joints = None
+        self._tables = {key: table for key, table in self._tables.items() if key[1] in layout.sections}
+        self._sections, self._joints = layout.sections, None
         self._own_batches: dict[int, list[Batch]] = {}
         for batch in layout.batches:
             self._own_batches.setdefault(batch.pieces[0].geometry_index, []).append(batch)
-        self.shortcuts = Shortcuts(layout, self._shapes) if self._context.is_software else None
 
     def _shape(self, index: int) -> Shape:
         geometry = self.layout.geometries[index]

@@ -11,7 +11,7 @@ from renderer.scene.geometry import Geometry
 from renderer.scene.table import NodeTable
 
 if TYPE_CHECKING:
-    from renderer.pipeline.layout import Batch
+    from renderer.pipeline.batches import Batch
 
 _TEXELS_PER_JOINT = 3
 

@@ -42,7 +42,7 @@ class Shot:
     @property
     def shadow_stamp(self) -> tuple[object, ...]:
         """Changes with anything that could change a shadow."""
-        materials = self.scene.layout.material_records.tobytes()
+        materials = self.scene.layout.material_edits
         watcher = self.tracer if self.tracer is not None and self.tracer.redraws_shadows else None
         return self.scene.poses, materials, self.lighting, self.settings.clip_planes, self.shader_stamp, watcher
 

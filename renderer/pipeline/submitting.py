@@ -15,7 +15,7 @@ from renderer.pipeline.shot import Sight
 
 def ranges_of(draw: Draw, layout: Layout) -> tuple[Array, Array]:
     """For each of its items, the first element in the batch's buffer and the number of them."""
-    return draw.ranges or (layout.starts.take(draw.items), layout.counts.take(draw.items))
+    return draw.ranges or (layout.starts.take(draw.items, mode="wrap"), layout.counts.take(draw.items, mode="wrap"))
 
 
 def element_count(draw: Draw, layout: Layout) -> int:

@@ -20,6 +20,12 @@ def _flipped_lens(lens: Perspective | Orthographic | FixedLens, size: Size) -> A
     return np.asarray(matrix * [[1], [-1], [1], [1]] / (-matrix[3, 2] or matrix[3, 3]))
 
 
+@lru_cache(16)
+def _plane_mixing(size: Size, margin: float) -> Array:
+    wide, tall = (1 + 2 * margin / length for length in size)
+    return np.array([[1, 0, 0, wide], [-1, 0, 0, wide], [0, 1, 0, tall], [0, -1, 0, tall], [0, 0, 1, 0]])
+
+
 class View:
     def __init__(self, camera: Camera, size: Size, mark_scale: float = 1) -> None:
         """`mark_scale` is how many of its pixels there are to one of those that points and lines are sized in."""
@@ -47,9 +53,7 @@ class View:
 
     def planes(self, margin: float) -> Array:
         """(5, 4): the four sides, `margin` pixels outside the frame and facing inwards; then depth itself."""
-        wide, tall = (1 + 2 * margin / length for length in self.size)
-        mixing = np.array([[1, 0, 0, wide], [-1, 0, 0, wide], [0, 1, 0, tall], [0, -1, 0, tall], [0, 0, 1, 0]])
-        return np.asarray(mixing @ self._clip_from_relative)
+        return np.asarray(_plane_mixing(self.size, margin) @ self._clip_from_relative)
 
     def tile(self, corner: tuple[int, int], size: Size) -> "View":
         tile = View(self.camera.cropped(self.size, corner, size), size, self.mark_scale)

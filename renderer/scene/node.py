@@ -91,10 +91,10 @@ class Node:
         else:
             table.skins.pop(row, None)
         has_same_targets = getattr(table.contents[row], "morphing", None) is getattr(value, "morphing", None)
+        table.mark_turnover([row], [table.contents[row], value])
         table.contents[row] = value
         if not has_same_targets:
             table.reset_weights(row)
-        table.mark_edited(structure=True)
 
     @property
     def materials(self) -> tuple[Material, ...]:
@@ -195,7 +195,8 @@ class Node:
                 raise InputError("parent must not be the node itself or a node below it")
             ancestor = int(table.parents[ancestor])
         table.parents[self._live_row] = parent_row
-        table.mark_edited(structure=True)
+        table.mark_edited()
+        table.mark_turnover([], [])  # The tree is another, but each node holds what it did.
 
     @property
     def children(self) -> tuple["Node", ...]:

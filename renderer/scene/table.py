@@ -1,6 +1,7 @@
 """The nodes of a scene as columns, so that a frame costs no Python for each node."""
 
 import copy
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,6 +20,8 @@ Derived = TypeVar("Derived")
 NO_PARENT = -1
 _COLUMNS = ("matrices", "pivots", "parents", "visible", "ids", "serials")
 _COPIED = (*_COLUMNS, "contents", "names", "row_of_id", "skins", "weights", "posed_materials", "_free_rows", "_rooms")
+_MOST_TURNOVERS = 4096
+"""Remembered. After more than this between two frames, little is lost by starting again."""
 _PRODUCTS_PER_STEP = 100
 """As many 4x4 products take as long as numpy takes to start a step."""
 
@@ -29,6 +32,15 @@ class Binding(NamedTuple):
     joints: Array
     """Their rows."""
     joint_from_bind: Array
+
+
+class Turnover(NamedTuple):
+    """Rows that were taken, freed or given other content, and the table's revisions around that."""
+
+    rows: list[int]
+    structure_before: object
+    before: object
+    after: object
 
 
 class NodeTable:
@@ -58,6 +70,8 @@ class NodeTable:
         self._rooms: dict[int, range] = {}
         self._weights_taken = 0
         self._structural: dict[Hashable, Any] = {}
+        self._turnovers: deque[Turnover] = deque(maxlen=_MOST_TURNOVERS)
+        """The latest, since any other change of structure."""
         self._free_rows: list[int] = []
         self._last_serial = 0
         self._last_id = 0
@@ -73,12 +87,43 @@ class NodeTable:
         self.revision = object()
         if structure:
             self.structure_revision, self._structural = self.revision, {}
+            self._turnovers.clear()
+
+    def turnover_since(self, structure_revision: object) -> list[int] | None:
+        """The rows whose content has changed since then, or None if that may not be the only change of structure."""
+        rows: set[int] = set()
+        for turnover in reversed(self._turnovers):
+            rows.update(turnover.rows)
+            if turnover.structure_before == structure_revision:
+                return list(rows)
+        return None
+
+    def has_only_turnover_since(self, revision: object) -> bool:
+        return self._structure_before_turnovers(revision) is not None
+
+    def _structure_before_turnovers(self, revision: object) -> object:
+        """The structure's revision at that one, if nodes have come or gone since and nothing else has changed."""
+        later = self.revision
+        for turnover in reversed(self._turnovers):
+            if turnover.after != later:
+                break
+            if (later := turnover.before) == revision:
+                return turnover.structure_before
+        return None
+
+    def mark_turnover(self, rows: list[int], contents: Sequence[Content]) -> None:
+        """A change of structure that moves no other node. `contents` are what the rows held, and what they hold."""
+        self._turnovers.append(Turnover(rows, self.structure_revision, self.revision, revision := object()))
+        self.revision = self.structure_revision = revision
+        holders, kinds = self._structural.get("holders", {}), tuple(set(map(type, contents)))
+        untouched = {key: own for key, own in holders.items() if not any(issubclass(kind, key) for kind in kinds)}
+        self._structural = {"holders": untouched}
 
     def copy(self, revision: object) -> "NodeTable":
         """The same nodes in the same rows. What is known of the structure is shared until either changes it."""
         twin = copy.copy(self)
         vars(twin).update({name: getattr(self, name).copy() for name in _COPIED})
-        twin.revision, twin._structural = revision, self._structural
+        twin.revision, twin._structural, twin._turnovers = revision, self._structural, self._turnovers.copy()
         return twin
 
     def of_structure(self, key: Hashable, compute: Callable[[], Derived]) -> Derived:
@@ -106,6 +151,16 @@ class NodeTable:
 
     def new_row(self, content: Content, name: str, node_id: int | None) -> int:
         """A visible root node at the origin. `node_id` has been through `checked_id`."""
+        row = self._take_row(content, name, node_id)
+        self.mark_turnover([row], [content])
+        return row
+
+    def new_rows(self, contents: Sequence[Content], names: Sequence[str]) -> Array:
+        rows = [self._take_row(*entry, None) for entry in zip(contents, names, strict=True)]
+        self.mark_turnover(rows, contents)
+        return np.array(rows, np.int64)
+
+    def _take_row(self, content: Content, name: str, node_id: int | None) -> int:
         if node_id is None:
             # Ids are never used again, so a label stays true after its node is removed.
             node_id = self._last_id + 1
@@ -123,11 +178,7 @@ class NodeTable:
         )
         if getattr(content, "morphing", None) is not None:
             self.reset_weights(row)
-        self.mark_edited(structure=True)
         return row
-
-    def new_rows(self, contents: Sequence[Content], names: Sequence[str]) -> Array:
-        return np.array([self.new_row(*entry, None) for entry in zip(contents, names, strict=True)], np.int64)
 
     def weight_span(self, row: int) -> slice:
         """A node's part of `weights`. It is empty unless the node's geometry has morph targets."""
@@ -155,7 +206,7 @@ class NodeTable:
         """Remove a node and all that is below it."""
         doomed = np.zeros(len(self), bool)
         doomed[row] = True
-        for level in self._levels():
+        for level in self._levels() if (self.parents[: len(self)] == row).any() else ():
             doomed[level] |= doomed[self.parents[level]]
         for skinned, skin in self.skins.items():
             if not doomed[skinned] and doomed[skin.joints].any():
@@ -164,13 +215,13 @@ class NodeTable:
                     "remove that node first, or set its skin to None"
                 )
         rows = np.flatnonzero(doomed)
+        self.mark_turnover(rows.tolist(), [self.contents[freed] for freed in rows.tolist()])
         for freed in rows.tolist():
             del self.row_of_id[int(self.ids[freed])]
             self.contents[freed] = None
             self.skins.pop(freed, None)
             self._free_rows.append(freed)
         self.serials[rows], self.parents[rows], self.visible[rows], self.pivots[rows] = 0, NO_PARENT, False, 0
-        self.mark_edited(structure=True)
 
     def live_rows(self) -> Array:
         """The rows in use, oldest node first."""
@@ -193,16 +244,25 @@ class NodeTable:
         return self.of_structure("rows by kind", compute)
 
     def rows_holding(self, kind: Any) -> list[int]:
-        return [row for found, rows in self.rows_by_kind().items() if issubclass(found, kind) for row in rows]
+        holders: dict[Any, list[int]] = self.of_structure("holders", dict)
+        if kind not in holders:
+            by_kind = self.rows_by_kind().items()
+            holders[kind] = [row for found, rows in by_kind if issubclass(found, kind) for row in rows]
+        return holders[kind]
 
     def rows_of_geometries(self) -> dict[Geometry, list[int]]:
-        def compute() -> dict[Geometry, list[int]]:
-            found: dict[Any, list[int]] = {}
-            for row in self.rows_holding(Geometry):
-                found.setdefault(self.contents[row], []).append(row)
-            return found
+        return self.of_structure("rows of geometries", lambda: self._by_content(self.rows_holding(Geometry)))
 
-        return self.of_structure("rows of geometries", compute)
+    def grouped_by_geometry(self, rows: set[int]) -> dict[Geometry, list[int]]:
+        """As `rows_of_geometries`, for those of these rows that hold one."""
+        oldest_first = sorted(rows, key=self.serials.item)
+        return self._by_content([row for row in oldest_first if isinstance(self.contents[row], Geometry)])
+
+    def _by_content(self, rows: list[int]) -> dict[Any, list[int]]:
+        found: dict[Any, list[int]] = {}
+        for row in rows:
+            found.setdefault(self.contents[row], []).append(row)
+        return found
 
     def shown_volumes(self) -> list[tuple[int, Voxels]]:
         """With their rows."""
@@ -214,14 +274,35 @@ class NodeTable:
         return self.derived("world", self.revision, self._resolve_world)
 
     def _resolve_world(self) -> tuple[Array, Array]:
-        world, shown = self.matrices[: len(self)].copy(), self.visible[: len(self)].copy()
-        pivots = self.pivots[: len(self)]
-        if pivots.any():
-            world[:, :3, 3] += pivots - np.einsum("nij,nj->ni", world[:, :3, :3], pivots)
-        for rows, above in self.of_structure("steps", self._steps):
-            world[rows] = world.take(above, axis=0) @ world.take(rows, axis=0)
-            shown[rows] &= shown.take(above)
-        return world, shown
+        """After nodes have only come and gone, the others' rows stay as they are, in the same arrays."""
+        revision, (world, shown) = self._derived.get("world store", (None, (self.matrices, self.visible)))
+        structure = self._structure_before_turnovers(revision)
+        rows = None if structure is None else self.turnover_since(structure)
+        if rows is None or len(world) < len(self) or len(rows) > len(self) // _PRODUCTS_PER_STEP:
+            world, shown = np.empty_like(self.matrices), np.empty_like(self.visible)
+            world[: len(self)], shown[: len(self)] = self.matrices[: len(self)], self.visible[: len(self)]
+            _apply_pivots(world[: len(self)], self.pivots[: len(self)])
+            steps = self.of_structure("steps", self._steps)
+        else:
+            own = self.matrices.take(rows, axis=0)
+            _apply_pivots(own, self.pivots.take(rows, axis=0))
+            world[rows], shown[rows] = own, self.visible[rows]
+            steps = self._steps_of(np.array(rows, np.intp))
+        for below, above in steps:
+            world[below] = world.take(above, axis=0) @ world.take(below, axis=0)
+            shown[below] &= shown.take(above)
+        self._derived["world store"] = self.revision, (world, shown)
+        return world[: len(self)], shown[: len(self)]
+
+    def _steps_of(self, rows: Array) -> list[tuple[Array, Array]]:
+        """As `_steps`, where all the other rows are resolved."""
+        steps, waiting = [], rows[self.parents.take(rows) != NO_PARENT]
+        while len(waiting):
+            above = self.parents.take(waiting)
+            is_ready = ~np.isin(above, waiting)
+            steps.append((waiting[is_ready], above[is_ready]))
+            waiting = waiting[~is_ready]
+        return steps
 
     def _steps(self) -> list[tuple[Array, Array]]:
         """Rows, and those whose matrices they take on. A long chain of joints is quicker to double than to descend."""
@@ -251,6 +332,11 @@ class NodeTable:
         self.contents.append(None)
         self.names.append("")
         return row
+
+
+def _apply_pivots(matrices: Array, pivots: Array) -> None:
+    if pivots.any():
+        matrices[:, :3, 3] += pivots - np.einsum("nij,nj->ni", matrices[:, :3, :3], pivots)
 
 
 def tree_depths(parents: Array) -> Array:

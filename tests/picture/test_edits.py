@@ -169,6 +169,66 @@ def test_a_random_run_of_edits(seed):
         assert_alike(shot(scene), shot(rebuilt(scene)), f"after {done}")
 
 
+def crowded(seed):
+    """Large enough that nodes which come and go do not have it laid out anew."""
+    rng, scene = np.random.default_rng(seed), still_life(seed)
+    meshes = [soup(rng, 2, rd.Material(rng.random(3))) for _ in range(30)]
+    for mesh in rng.choice(meshes, 150):
+        scene.add(mesh, pose(rng, 1.6) @ rd.scaling(0.3), rng.choice([None, None, pick(rng, scene, type(None))]))
+    return scene
+
+
+def remove(rng, scene):
+    leaves = [node for node in scene.nodes if isinstance(node.mesh, rd.Mesh) and not node.children]
+    scene.remove(leaves[rng.choice([-1, rng.integers(len(leaves))])])
+
+
+def add_below(rng, scene):
+    scene.add(soup(rng, 2), pose(rng, 0.5), pick(rng, scene), pivot=rng.uniform(-0.3, 0.3, 3))
+
+
+def add_scene(rng, scene):
+    other = rd.Scene()
+    other.add(rd.box(0.3), pose(rng, 0.5), other.add(soup(rng, 2), pose(rng, 0.5), visible=rng.random() < 0.7))
+    scene.add(other, pose(rng))
+
+
+def add_veil(rng, scene):
+    scene.add(soup(rng, 1, rd.Material(rng.random(3), opacity=0.4)), pose(rng))
+
+
+TURNOVER = [add, add_instance, add_below, add_scene, swap_mesh, remove, remove, remove]
+
+
+@pytest.mark.parametrize("others", [[], [move, toggle, tint, deform, reparent, add_veil]], ids=["alone", "among edits"])
+def test_nodes_come_and_go_in_a_crowd(others):
+    rng, scene, done = np.random.default_rng(3), crowded(1), []
+    for _ in range(30):
+        for edit in rng.choice(3 * TURNOVER + others, rng.integers(1, 4)):
+            edit(rng, scene)
+            done.append(edit.__name__)
+        assert_alike(shot(scene), shot(rebuilt(scene)), f"after {done}")
+
+
+def test_copies_of_a_crowd_that_gain_different_nodes_stay_apart():
+    first = crowded(1)
+    shot(first)
+    scenes = first, first.at(None)
+    for seed, scene in enumerate(2 * scenes):
+        add(np.random.default_rng(seed), scene)
+        assert_alike(shot(scene), shot(rebuilt(scene)))
+
+
+def test_a_morphed_mesh_keeps_its_pose_while_others_come_and_go():
+    rng, scene, ball = np.random.default_rng(4), crowded(1), rd.sphere(0.4, 8)
+    swelling = ball.with_targets([rd.MorphTarget(positions=ball.positions)], [0.8])
+    for edit in (lambda *_: scene.add(swelling, pose(rng)), add, remove) * 4:
+        edit(rng, scene)
+        twin = rd.Scene()
+        twin.add(scene)
+        assert_alike({"depth": shot(scene)["depth"]}, {"depth": shot(twin)["depth"]})
+
+
 def test_removing_a_group_removes_what_is_below_it():
     scene = still_life(1)
     before = shot(scene)

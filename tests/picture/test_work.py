@@ -1,5 +1,8 @@
 """Speed, held by counters and never by the clock."""
 
+import gc
+import sys
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -86,6 +89,63 @@ def test_nodes_that_are_hidden_or_out_of_view_draw_no_triangles(gpu, segments):
         scene.add(ball, rd.translation(place))
     scene.add(ball, visible=False)
     assert len(ball.faces) <= work(gpu, scene).triangles == alone.triangles
+
+
+def calls_made(action):
+    """Of functions in Python and in C."""
+    events = []
+    sys.setprofile(lambda frame, event, argument: events.append(event))
+    try:
+        action()
+    finally:
+        sys.setprofile(None)
+    return sum(event.endswith("call") for event in events)
+
+
+def distinct_boxes(count):
+    box = rd.box(0.15)
+    return [box.with_material(rd.Material(color)) for color in np.random.default_rng(2).random((count, 3))]
+
+
+@pytest.mark.parametrize(("count", "most_calls"), [(10, 600), (5000, 700)])
+def test_an_unchanged_frame_makes_few_calls(gpu, count, most_calls):
+    scene, _ = scattered(distinct_boxes(count))
+    for _ in range(3):
+        work(gpu, scene)
+    assert calls_made(lambda: gpu.render(scene, CAMERA, size=SIZE)) < most_calls
+
+
+def test_a_node_that_comes_or_goes_costs_less_than_a_call_or_a_record_for_each_of_the_others(gpu):
+    count, frames = 5000, 40
+    scene, matrices = scattered(distinct_boxes(count))
+    old, new = list(scene.nodes), distinct_boxes(frames)
+    for _ in range(3):
+        work(gpu, scene, samples=1)
+    done = []
+
+    def turn_over():
+        for mesh, matrix in zip(new, matrices, strict=False):
+            scene.remove(old.pop(len(old) // 2))
+            scene.add(mesh, matrix)
+            done.append(work(gpu, scene, samples=1))
+
+    assert calls_made(turn_over) < count * frames
+    assert max(frame.uploaded_bytes for frame in done) < 16 * count
+    assert max(frame.draws for frame in done) <= 8
+
+
+def test_a_large_mesh_that_leaves_a_crowd_is_freed(gpu):
+    scene, _ = scattered(distinct_boxes(100))
+    for _ in range(2):
+        node = scene.add(mesh := rd.sphere(1, 200))
+        for _ in range(2):
+            mesh.update(positions=0.9 * mesh.positions)
+            work(gpu, scene)
+        scene.remove(node)
+        work(gpu, scene)
+        held, mesh = weakref.ref(mesh), None
+        gc.collect()
+        assert held() is None
 
 
 def test_a_closed_two_sided_mesh_is_drawn_once_when_it_is_seen_again(gpu):
