@@ -100,12 +100,16 @@ void cover_samples(Surface surface, float depth) {
     float pushed = max(depth_bias.x * gl_FragCoord.w + depth_bias.y, fragment_depth_bias.x * z) + fragment_depth_bias.y * fwidth(z);
     if (!is_wanted(z, 2.0 * pushed, sample_index)) discard;
 #endif
+#ifdef AMONG
+    for (int i = 0; i < SAMPLES; i++) mask &= is_between_layers(z, i) ? -1 : ~(1 << i);
+    if ((mask & ((2 << (SAMPLES - 1)) - 1)) == 0) discard;
+#endif
 #if defined(POINTS) && !defined(COVER)
     int covered = int(dot_coverage() * SAMPLES + 0.5);
     mask &= covered < 32 ? (1 << covered) - 1 : -1;
     if (mask == 0) discard;
 #endif
-#if SAMPLES > 1 && (defined(MASKED) || defined(POINTS))
+#if SAMPLES > 1 && (defined(MASKED) || defined(POINTS) || defined(AMONG))
     gl_SampleMask[0] = mask;
 #endif
 #ifdef SCISSORED

@@ -9,7 +9,7 @@ from renderer.gpu import functions
 from renderer.gpu.context import Context
 from renderer.scene.draw_state import BlendMode, Comparison, Polygon, Rectangle, Stencil
 
-Blend = BlendMode | Literal["over", "under", "sum", "product"]
+Blend = BlendMode | Literal["over", "under", "sum", "product", "add colour", "add alpha"]
 _OVER = ONE, ONE_MINUS_SRC_ALPHA
 _BLENDS: dict[Blend, tuple[int, ...]] = {
     "over": (moderngl.FUNC_ADD, *_OVER, *_OVER),
@@ -19,6 +19,8 @@ _BLENDS: dict[Blend, tuple[int, ...]] = {
     "alpha": (moderngl.FUNC_ADD, *_OVER, *_OVER),
     "premultiplied": (moderngl.FUNC_ADD, *_OVER, *_OVER),
     "add": (moderngl.FUNC_ADD, ONE, ONE, *_OVER),
+    "add colour": (moderngl.FUNC_ADD, ONE, ONE, ZERO, ONE),
+    "add alpha": (moderngl.FUNC_ADD, ZERO, ONE, *_OVER),
     "screen": (moderngl.FUNC_ADD, ONE, ONE_MINUS_SRC_COLOR, *_OVER),
     "subtract": (moderngl.FUNC_REVERSE_SUBTRACT, ONE, ONE, ZERO, ONE),
     "multiply": (moderngl.FUNC_ADD, DST_COLOR, ONE_MINUS_SRC_ALPHA, ZERO, ONE),

@@ -114,7 +114,7 @@ class _Recorder(Tracer):
 
     def draw(self, call: Call, run: Callable[[Call], None]) -> None:
         kind, draw, layout = call.kind, call.draw, call.sight.shot.scene.layout
-        is_shading = kind.role != "wireframe" and not set(kind.outputs).isdisjoint(COLOR_OUTPUTS)
+        is_shading = kind.role not in ("wireframe", "backing") and not set(kind.outputs).isdisjoint(COLOR_OUTPUTS)
         if draw.cap is not None or not (is_shading or kind.role == "peel"):
             if is_shading and draw.cap is not None and draw.cap.step == "fill":
                 self._record(call)

@@ -1,6 +1,6 @@
 """The fixed-function state of a draw: its pass's, with whatever its material asks for."""
 
-from renderer.gpu.state import PipelineState
+from renderer.gpu.state import Blend, PipelineState
 from renderer.pipeline.looks import Look
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.settings import COLOR_OUTPUTS
@@ -14,6 +14,8 @@ _STATES: dict[Role, PipelineState] = {
     "peel": PipelineState(),
     "layer": PipelineState(depth_test="equal", depth_write=False, blend="under"),
     "remainder": PipelineState(depth_test="greater", depth_write=False, blend="under"),
+    "among": PipelineState(),
+    "backing": PipelineState(),
     "over": PipelineState(depth_write=False, blend="over"),
     "tint": PipelineState(depth_write=False, blend="product"),
     "wireframe": PipelineState(blend="over", polygon="wireframe"),
@@ -21,6 +23,8 @@ _STATES: dict[Role, PipelineState] = {
     "cover": PipelineState(),
     "capture": PipelineState(depth_test=None),
 }
+_ADDING: dict[Role, Blend] = {"among": "add colour", "backing": "add alpha"}
+"""Among see-through layers a glow must hide nothing, so the alpha that shows it over nothing goes behind them all."""
 _PREPASS_STATES = {
     "lay": PipelineState(color_write=False),
     "match": PipelineState(depth_test="equal", depth_write=False),
@@ -37,7 +41,12 @@ _CAP_STATES = {
 
 def blend_of(draw: Draw, kind: PassKind) -> BlendMode | None:
     """Only colour is ever blended."""
-    if draw.state is None or kind.role != "solid" or not kind.outputs or kind.outputs[0] not in COLOR_OUTPUTS:
+    if (
+        draw.state is None
+        or kind.role not in ("solid", *_ADDING)
+        or not kind.outputs
+        or kind.outputs[0] not in COLOR_OUTPUTS
+    ):
         return None
     return draw.state.blend
 
@@ -78,7 +87,7 @@ def _ordered(state: PipelineState, own: DrawState, blend: BlendMode | None, role
     return state._replace(
         depth_test=own.depth_test,
         depth_write=blend is None if own.depth_write is None else own.depth_write,
-        blend=blend,
+        blend=_ADDING.get(role, blend) if blend == "add" else blend,
         color_write=own.color_write,
         stencils=(front, own.back_stencil or front) if own.stencil or own.back_stencil else None,
     )

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal, NamedTuple, cast
 
 import numpy as np
@@ -71,10 +72,16 @@ class DrawList:
     def see_through(self) -> list[Draw]:
         return [draw for draw in self.surfaces if draw.batch.look.is_see_through and not (draw.state or draw.cap)]
 
+    @cached_property
+    def among_layers(self) -> list[Draw]:
+        """The first that have a blend mode of their own, as far as they can go between the see-through surfaces."""
+        blending = self.surfaces[self._first_late :] if self.see_through else []
+        return list(takewhile(lambda draw: draw.state and draw.state.goes_among_layers, blending))
+
     @property
     def late(self) -> list[Draw]:
-        """Those that come after the see-through surfaces: the first with a blend mode of its own, and all after it."""
-        return self.surfaces[self._first_late :]
+        """Those that come after the see-through surfaces: the next with a blend mode of its own, and all after it."""
+        return self.surfaces[self._first_late + len(self.among_layers) :]
 
     @property
     def blends(self) -> set[BlendMode]:

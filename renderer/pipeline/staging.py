@@ -18,7 +18,7 @@ from renderer.pipeline.queue import Draw
 from renderer.pipeline.settings import COLOR_OUTPUTS
 from renderer.pipeline.shadows import Shadows, faces_of
 from renderer.pipeline.shot import Sight
-from renderer.pipeline.transparency import Peeler
+from renderer.pipeline.transparency import Peeler, lay_veil
 from renderer.pipeline.variants import Role, output_defines
 from renderer.pipeline.volumes.clouds import clouds_in
 from renderer.pipeline.volumes.hits import draw_hits
@@ -93,11 +93,18 @@ class Stager:
         if settings.eye_dome:
             shade_by_depth(bench, sight, solid, samples)
         self._draw_extras(sight, staged, samples)
+        if see_through and (
+            glows := [draw for draw in draw_list.among_layers if draw.state and draw.state.blend == "add"]
+        ):
+            solid.use()
+            shade(glows, "backing", staged)
         veil = None
         if see_through or clouds_in(sight):
             veil = Peeler(bench, sight, solid, samples, shade, partial(self.backdrop_program, sight)).veil(colors)
         if late:
-            self._unveil(solid, veil, colors, samples)
+            solid.use()
+            if veil is not None:
+                lay_veil(bench, veil, solid, colors, samples, "over")
             shade(late, "solid", staged, has_volumes=False)
         return Staged(solid, None if late else veil, samples, has_background, bool(late))
 
@@ -141,14 +148,6 @@ class Stager:
         if shot.settings.ground_shadow:
             self._ground.bind(program, sight.view)
         return program
-
-    def _unveil(self, solid: Target, veil: Target | None, colors: tuple[str, ...], samples: int) -> None:
-        """Lay the veil into the stage, and leave that bound."""
-        solid.use()
-        if veil is not None:
-            bind_all(veil, "veil", colors)
-            slots: dict[str, object] = {f"OUT_{name.upper()}": solid.names.index(name) for name in colors}
-            self._bench.cover(solid, self._bench.screen_program("unveil.frag", slots | {"SAMPLES": samples}), "over")
 
     def _draw_extras(self, sight: Sight, outputs: tuple[str, ...], samples: int) -> None:
         bench, shot, draw_list = self._bench, sight.shot, sight.draw_list

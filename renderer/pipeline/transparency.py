@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 from renderer.gpu.programs import Program
 from renderer.gpu.queries import Counter
+from renderer.gpu.state import Blend
 from renderer.gpu.targets import DepthBuffer, Format, Target
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
@@ -20,6 +21,15 @@ _DEEPEST_GLASS = 3
 _EVEN_HALVINGS = 2**6
 _MOST_PICTURES = 8
 """Of what is behind glass, in one view. Glass that is also blended would need one for each layer of each layer."""
+
+
+def lay_veil(
+    bench: Workbench, veil: Target, target: Target, colors: tuple[str, ...], samples: int, blend: Blend
+) -> None:
+    """Sample by sample."""
+    bind_all(veil, "veil", colors)
+    slots: dict[str, object] = {f"OUT_{name.upper()}": target.names.index(name) for name in colors}
+    bench.cover(target, bench.screen_program("unveil.frag", slots | {"SAMPLES": samples}), blend)
 
 
 @dataclass
@@ -60,9 +70,10 @@ class Peeler:
             veil.bind_as_texture(colors[0], SLOTS["veil_color"])
             peel = bench.clear(peels[layer % 2])
             has_blended, has_glass = self._peel(blended), self._peel(glass)
+            self._lay_among(veil, last, peel.depth)
             clouds.lay_under(veil, last if layer else behind, peel.depth)
             if not has_blended and not has_glass:
-                return veil if layer or clouds.groups else None
+                return veil if layer or clouds.groups or self.sight.draw_list.among_layers else None
             last = peel.depth
             has_exits = has_glass and self._show_behind(glass, last, level)
             use_with(last)
@@ -72,15 +83,28 @@ class Peeler:
         self._bind_depths(last)
         use_with(last)
         self.shade(draws, "remainder", colors)
+        self._lay_among(veil, last, bench.clear(peels[_MOST_LAYERS % 2]).depth)
         clouds.lay_under(veil, last, None)
         return veil
+
+    def _lay_among(self, veil: Target, front: DepthBuffer | None, back: DepthBuffer | None) -> None:
+        """Add what the draws with their own blend modes have between two layers."""
+        if not (draws := self.sight.draw_list.among_layers):
+            return
+        bench, size, colors = self.bench, self.stage.size, veil.names
+        formats: dict[str, Format] = dict.fromkeys(colors, "rgba32f")
+        make = partial(Target, bench.context, size, formats, self.samples, self.stage.depth)
+        between = bench.clear(bench.kept(size, ("among", self.stage, colors), make), depth=None)
+        self._bind_depths(front, back)
+        self.shade(draws, "among", colors)
+        lay_veil(bench, between, veil, colors, self.samples, "under")
 
     @cached_property
     def _clouds(self) -> Clouds:
         return Clouds(self.bench, self.sight, self.stage, self.samples)
 
-    def _bind_depths(self, peeled: DepthBuffer | None) -> None:
-        for name, depth in (("solid_depth", self.stage.depth), ("peeled_depth", peeled)):
+    def _bind_depths(self, peeled: DepthBuffer | None, behind: DepthBuffer | None = None) -> None:
+        for name, depth in (("solid_depth", behind or self.stage.depth), ("peeled_depth", peeled)):
             assert depth is not None
             depth.bind(SLOTS[name])
 

@@ -10,7 +10,21 @@ from renderer.pipeline.settings import COLOR_OUTPUTS, OWN_PREFIX
 from renderer.scene.draw_state import BlendMode
 from renderer.scene.material import CLASSIC_MAPS, MAPS
 
-Role = Literal["data", "solid", "peel", "layer", "remainder", "over", "tint", "wireframe", "count", "cover", "capture"]
+Role = Literal[
+    "data",
+    "solid",
+    "peel",
+    "layer",
+    "remainder",
+    "among",
+    "backing",
+    "over",
+    "tint",
+    "wireframe",
+    "count",
+    "cover",
+    "capture",
+]
 """What a pass does with its surfaces. `draw_states` gives each its state. A cover discards nothing."""
 _BLENDING_ROLES = ("layer", "remainder", "over", "tint")
 _BLENDED_CUTOFFS = {"data": "0.5", "solid": "0.999"}
@@ -106,7 +120,7 @@ def surface_defines(
         "BLENDED": blend or (look.coverage == "blend" and role in _BLENDING_ROLES),
         f"BLEND_{blend}".upper(): blend,
         "MAY_BE_SOLID": look.may_be_solid and role in ("peel", "remainder"),
-        role.upper(): role in ("peel", "remainder", "tint", "wireframe", "cover", "capture"),
+        role.upper(): role in ("peel", "remainder", "among", "tint", "wireframe", "cover", "capture"),
         "USER_SHADER": has_code,
         "PROBE": kind.probe,
         "PROBE_SAMPLES": kind.probe == "samples",

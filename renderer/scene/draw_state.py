@@ -131,6 +131,13 @@ class DrawState:
         return any(getattr(self, name) != getattr(DrawState, name) for name in _ORDERING_FIELDS)
 
     @property
+    def goes_among_layers(self) -> bool:
+        """Whether it can be drawn in slices of depth, each by itself, and laid under what is nearer."""
+        leaves_a_mark = self.depth_write or self.stencil or self.back_stencil
+        is_in_its_place = self.order == 0 and self.depth_test in ("less", "less_equal")
+        return self.blend in ("alpha", "premultiplied", "add") and is_in_its_place and not leaves_a_mark
+
+    @property
     def blocks_light(self) -> bool:
         """Masks, reflections, overlays and glows are no solid things."""
         if self.casts_shadows is not None:

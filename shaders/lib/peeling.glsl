@@ -22,6 +22,12 @@ bool is_unpeeled(float z, float margin, int sample_index) {
     return z + margin < texelFetch(peeled_depth, pixel, sample_index).r && texelFetch(veil_color, pixel, sample_index).a < 0.999;
 }
 
+// The next layer's depth is then in solid_depth.
+bool is_between_layers(float z, int sample_index) {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    return z >= texelFetch(solid_depth, pixel, sample_index).r && z < texelFetch(peeled_depth, pixel, sample_index).r;
+}
+
 bool is_wanted(float z, float margin, int sample_index) {
 #ifdef PEEL
     return is_before_solid(z, sample_index) && is_unpeeled(z, margin, sample_index);

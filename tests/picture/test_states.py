@@ -378,3 +378,21 @@ def test_viewports_hold_what_each_camera_renders():
 def test_wrong_state_is_named(make, message):
     with pytest.raises(rd.InputError, match=message):
         make()
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize(("z", "red"), [(3, 1), (1, 0.5), (-1, 0.25), (-3, 0)])
+@pytest.mark.parametrize("blend", ["add", "alpha"])
+def test_a_flame_is_dimmed_by_the_windows_before_it(blend, z, red, samples):
+    windows = (card(unlit("black", opacity=0.5), place) for place in (0, 2))
+    scene = scene_of(card(unlit("red", state=rd.DrawState(blend=blend)), z), *windows, card(unlit("blue"), -2))
+    blue = 0.25 if blend == "add" or not red else 0
+    assert_allclose(head_on(scene, samples=samples).hdr[MIDDLE], (red, 0, blue, 1), atol=1e-3)
+
+
+def test_a_flame_behind_a_window_shows_over_nothing_and_in_its_history():
+    scene = scene_of(card(unlit("red", state=rd.DrawState(blend="add"))), card(unlit("black", opacity=0.25), 1))
+    frame = head_on(scene)
+    assert_allclose(frame.hdr[MIDDLE], (0.75, 0, 0, 1), atol=1e-3)
+    history = rd.pixel_history(scene, frame.camera, 27, 7, size=frame.size)
+    assert [(each.node.id, each.fate) for each in history] == [(2, "blended"), (1, "blended")]
