@@ -42,7 +42,7 @@ class SurfaceDrawer:
         self._samplers = Samplers(context)
         self.feeder = Feeder(context, self._samplers)
         self._finders: WeakKeyDictionary[object, Callable[..., Program]] = WeakKeyDictionary()
-        """A cache for each scene, because its keys hold textures, which must not outlive the scene."""
+        """A cache for each layout, because it holds textures, shaders and programs, which must not outlive that."""
         self._classic: tuple[object, dict[str, Array]] = None, {}
 
     def draw(
@@ -64,8 +64,8 @@ class SurfaceDrawer:
         scene, view, batch, cap = sight.shot.scene, sight.view, draw.batch, draw.cap
         look, is_back = batch.look, draw.faces == "back"
         planes = planes_of(look if cap is None else cap.look, sight.shot.settings)
-        if (find_program := self._finders.get(scene)) is None:
-            find_program = self._finders[scene] = lru_cache(4096)(partial(surface_program, self._programs))
+        if (find_program := self._finders.get(scene.layout)) is None:
+            find_program = self._finders[scene.layout] = lru_cache(4096)(partial(surface_program, self._programs))
         program: Program = find_program(look, kind, batch.defines, len(planes), blend_of(draw, kind), cap and cap.step)
         scene.bind_records(batch, program)
         if look.maps:

@@ -1,6 +1,8 @@
 """The user's own GLSL: hooks, whole stages, their values, and their errors."""
 
+import gc
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -424,3 +426,13 @@ def test_labels_follow_what_a_shader_moves_in_time():
     scene = scene_of(card(unlit(shader=slide), size=(5, 5), centre=(-15, 0)), card(z=1, size=(5, 5)))
     label = rd.render_labels(scene, rd.Camera.orthographic((0, 0, 10), height=HEIGHT), size=SIZE, time=13)[1]
     assert label.visible_fraction == pytest.approx(0.4)
+
+
+def test_a_scene_does_not_keep_the_shaders_that_it_was_drawn_with():
+    scene, shader = scene_of(card()), rd.Shader(SHIFT)
+    head_on(scene, shader=shader, outputs="color")
+    first = weakref.ref(shader)
+    del shader
+    head_on(scene, shader=rd.Shader(SHIFT), outputs="color")
+    gc.collect()
+    assert first() is None
