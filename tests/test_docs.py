@@ -24,7 +24,9 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/animation.md", "docs/video.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/animation.md", "docs/video.md", "docs/from-pyrender.md"]
+)
 def test_python_snippets_run(page, folder):
     exec("\n".join(blocks(page, "python")), {})
     assert (folder / "model.png").stat().st_size > 1000

@@ -9,8 +9,8 @@ from renderer.errors import InputError
 from renderer.inspector.corners import are_culled, classic_clip, face_fronts
 from renderer.inspector.subject import Subject
 from renderer.maths.arrays import Array
+from renderer.pipeline.batches import Batch
 from renderer.pipeline.capturing import traced_vertices
-from renderer.pipeline.layout import Batch
 from renderer.pipeline.programmable.feeding import ClassicCamera
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.workbench import Workbench

@@ -3,9 +3,9 @@
 import numpy as np
 
 from renderer.maths.arrays import Array
+from renderer.pipeline.batches import Batch
 from renderer.pipeline.capturing import traced_vertices
 from renderer.pipeline.draw_states import is_clockwise
-from renderer.pipeline.layout import Batch
 from renderer.pipeline.programmable.feeding import ClassicCamera
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.workbench import Workbench

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.pipeline.layout import Batch
+from renderer.pipeline.batches import Batch
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.submitting import element_count, part_of, submit

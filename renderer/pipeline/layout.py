@@ -6,8 +6,7 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.pipeline.animated_looks import lasting_look, look_now
-from renderer.pipeline.batches import Batch as Batch
-from renderer.pipeline.batches import Piece, batches_of, has_own_uniforms
+from renderer.pipeline.batches import Batch, Piece, batches_of, has_own_uniforms
 from renderer.pipeline.looks import Look, material_records
 from renderer.pipeline.overrides import Overrides
 from renderer.pipeline.rig import Rig

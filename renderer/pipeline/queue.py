@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple, cast
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.pipeline.layout import Batch, Layout
+from renderer.pipeline.batches import Batch
+from renderer.pipeline.layout import Layout
 from renderer.pipeline.looks import Look
 from renderer.pipeline.poses import Poses
 from renderer.pipeline.view import View

@@ -16,8 +16,9 @@ from renderer.gpu.programs import Program
 from renderer.gpu.texels import TexelList
 from renderer.gpu.textures import RecordTexture
 from renderer.maths.arrays import Array
+from renderer.pipeline.batches import Batch
 from renderer.pipeline.computed import Computed
-from renderer.pipeline.layout import Batch, Layout
+from renderer.pipeline.layout import Layout
 from renderer.pipeline.maps import Map, ResidentMaps
 from renderer.pipeline.overrides import Overrides
 from renderer.pipeline.poses import Poses

@@ -11,7 +11,8 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.maths.clusters import Clusters
-from renderer.pipeline.layout import Batch, Layout
+from renderer.pipeline.batches import Batch
+from renderer.pipeline.layout import Layout
 from renderer.pipeline.poses import Poses
 from renderer.pipeline.vertices import Shape, judge_solids
 from renderer.pipeline.view import View

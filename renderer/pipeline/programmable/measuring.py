@@ -4,8 +4,8 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.maths.bounds import bounds_of, transform_boxes
+from renderer.pipeline.batches import Batch
 from renderer.pipeline.capturing import placed_primitives, placed_vertices
-from renderer.pipeline.layout import Batch
 from renderer.pipeline.poses import Poses
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Shot
