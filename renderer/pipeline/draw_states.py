@@ -11,7 +11,7 @@ from renderer.scene.draw_state import BlendMode, DrawState, Stencil
 _STATES: dict[Role, PipelineState] = {
     "data": PipelineState(),
     "solid": PipelineState(),
-    "peel": PipelineState(),
+    "peel": PipelineState(depth_test="less_equal"),  # Surfaces that coincide are all in one layer.
     "layer": PipelineState(depth_test="equal", depth_write=False, blend="under"),
     "remainder": PipelineState(depth_test="greater", depth_write=False, blend="under"),
     "among": PipelineState(),

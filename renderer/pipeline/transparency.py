@@ -69,15 +69,19 @@ class Peeler:
             self._bind_depths(last)
             veil.bind_as_texture(colors[0], SLOTS["veil_color"])
             peel = bench.clear(peels[layer % 2])
-            has_blended, has_glass = self._peel(blended), self._peel(glass)
+            found = self._peel(blended + glass)
             self._lay_among(veil, last, peel.depth)
             clouds.lay_under(veil, last if layer else behind, peel.depth)
-            if not has_blended and not has_glass:
+            if not found:
                 return veil if layer or clouds.groups or self.sight.draw_list.among_layers else None
             last = peel.depth
-            has_exits = has_glass and self._show_behind(glass, last, level)
+            is_last = has_exits = False
+            if any(draw.batch.look.is_glass for draw in found):
+                is_last, has_exits = not self._show_behind(last, level), self._show_exits(glass)
             use_with(last)
-            self.shade(blended + glass * has_glass, "layer", colors, defines=(("GLASS_EXITS", 1),) * has_exits)
+            self.shade(found, "layer", colors, defines=(("GLASS_EXITS", 1),) * has_exits)
+            if is_last:
+                return veil
         if glass:
             self._draw_behind(None)
         self._bind_depths(last)
@@ -108,19 +112,24 @@ class Peeler:
             assert depth is not None
             depth.bind(SLOTS[name])
 
-    def _peel(self, draws: list[Draw]) -> bool:
-        if not draws:
-            return False
-        counter = self.bench.kept(self.stage.size, "peel counter", partial(Counter, self.bench.context))
-        with counter:
-            self.bench.draw(self.sight, draws, "peel", (), self.samples)
-        return counter.count > 0
+    def _peel(self, draws: list[Draw]) -> list[Draw]:
+        """Returns those that may be in the layer. The others need not be shaded."""
+        counters: list[Counter] = self.bench.kept(self.stage.size, "peel counters", list)
+        counters += [Counter(self.bench.context) for _ in draws[len(counters) :]]
+        for draw, counter in zip(draws, counters, strict=False):
+            with counter:
+                self.bench.draw(self.sight, [draw], "peel", (), self.samples)
+        return [draw for draw, counter in zip(draws, counters, strict=False) if counter.count]
 
-    def _show_behind(self, glass: list[Draw], depth: DepthBuffer | None, level: int) -> bool:
-        """Prepare what the glass at this depth looks through. Returns whether it has volumes to find a way out of."""
+    def _show_behind(self, depth: DepthBuffer | None, level: int) -> bool:
+        """Prepare what the glass at this depth looks through. Returns whether more layers may lie beyond it."""
         self._pictures += 1
         may_recur = level < _DEEPEST_GLASS and self._pictures <= _MOST_PICTURES
-        self._draw_behind(self.veil(("hdr",), depth, level + 1) if may_recur else None)
+        self._draw_behind(beyond := self.veil(("hdr",), depth, level + 1) if may_recur else None)
+        return beyond is not None or not may_recur
+
+    def _show_exits(self, glass: list[Draw]) -> bool:
+        """Returns whether there are volumes to find a way out of."""
         volumes = [d._replace(faces="back") for d in glass if "VOLUME" in d.batch.look.extensions.features]
         if volumes:
             exits = self.bench.clear(self.bench.target("exits", self.stage.size, {"exit": "rgba32f"}, depth=True))
