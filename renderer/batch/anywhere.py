@@ -13,6 +13,7 @@ from renderer.gpu.devices import checked_request
 from renderer.gpu.forks import is_unsafe_fork
 from renderer.pipeline import renderer as local
 from renderer.pipeline.progress import reporting
+from renderer.pipeline.residents import as_scene
 from renderer.pipeline.settings import Settings
 from renderer.scene.camera import Camera
 from renderer.scene.graph import Scene
@@ -51,7 +52,7 @@ class _Proxy:
         self._keys = itertools.count()
 
     def call(self, method: str, content: Any, cameras: Any, keywords: dict[str, Any]) -> Any:
-        scene, progress = local.as_scene(content), keywords.pop("progress", None)
+        scene, progress = as_scene(content), keywords.pop("progress", None)
         is_slow = Settings.from_keywords({"quality": keywords.get("quality")}).is_best
         if isinstance(background := keywords.get("background"), str | os.PathLike):
             # The other process's working folder does not follow this one's.

@@ -13,7 +13,8 @@ from renderer.formats.frame import Frame
 from renderer.formats.video import FPS, VideoWriter
 from renderer.maths.arrays import positive, whole_number
 from renderer.pipeline.progress import Progress, reporting
-from renderer.pipeline.renderer import Renderer, as_scene
+from renderer.pipeline.renderer import Renderer
+from renderer.pipeline.residents import as_scene
 from renderer.pipeline.settings import Settings, shaders_of
 from renderer.scene.camera import DEFAULT_SIZE, Camera
 from renderer.scene.geometry import Points

@@ -13,7 +13,8 @@ from renderer.formats.masks import Box, Region, regions_of
 from renderer.maths.arrays import Array
 from renderer.maths.bounds import bounds_of, box_corners
 from renderer.pipeline.computed import EVER_COMPUTED
-from renderer.pipeline.renderer import Renderer, as_scene
+from renderer.pipeline.renderer import Renderer
+from renderer.pipeline.residents import as_scene
 from renderer.scene.camera import Camera
 from renderer.scene.extent import posed_positions
 from renderer.scene.geometry import Mesh

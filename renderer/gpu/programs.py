@@ -14,7 +14,7 @@ from renderer.maths.arrays import Array
 Defines = tuple[tuple[str, object], ...]
 USER_PREFIX = "user_"
 """Goes before the names in a user's text that the built-in shaders use too."""
-_FAILURE = re.compile(r"\s*GLSL (?:Compiler|Linker) failed\s*(?:(\w+)_shader\s+=+\s)?(.*)", re.DOTALL)
+_FAILURE = re.compile(r"\s*GLSL (?:Compiler|Linker) failed\s*(?:(?:(\w+)_shader|Program)\s+=+\s)?(.*)", re.DOTALL)
 _MOST_PROGRAMS = 96
 """Each takes llvmpipe about 3 MB, and a data set has no end of variants. A resident scene keeps its own besides."""
 

@@ -18,9 +18,10 @@ from renderer.pipeline.labels import Elements
 from renderer.pipeline.lens_data import Rays, exact_data
 from renderer.pipeline.lens_pieces import OVERSAMPLING, pieces_of, texel_numbers
 from renderer.pipeline.output_formats import form_of
-from renderer.pipeline.settings import COLOR_OUTPUTS, MOST_CLIP_PLANES, Settings
+from renderer.pipeline.settings import COLOR_OUTPUTS, Settings
 from renderer.pipeline.view import View
 from renderer.scene.camera import Camera
+from renderer.scene.draw_state import MOST_CLIP_PLANES
 
 _LINEAR_OF_BYTE = linear_from_srgb(np.arange(256) / 255).astype(np.float32)
 DrawPlain = Callable[[View, Settings], dict[str, Array]]

@@ -41,6 +41,8 @@ def _with_shader(look: Look, geometry: Geometry, material: Material, shader: Sha
     code, attributes = shader.code, geometry.attributes
     if isinstance(geometry, Lines) and (code.vertex or code.makes_primitives):
         raise InputError(f"{geometry!r} takes hooks and fragment shaders, but {shader!r} replaces an earlier stage")
+    if code.tess_evaluation and look.corners == 1 and "tess_control" not in shader.sources:
+        raise InputError(f"{geometry!r} has no triangles to cut evenly, so {shader!r} needs a tess_control stage")
     given, taken = PRIMITIVES[code.tessellated_corners or look.corners], code.geometry_input or "triangles"
     if code.geometry and given != taken:
         raise InputError(f"the geometry stage of {shader!r} takes {taken}, and {geometry!r} gives it {given}")

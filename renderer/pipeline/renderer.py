@@ -15,8 +15,7 @@ from renderer.pipeline.delivery import Delivery
 from renderer.pipeline.labels import nexts_of
 from renderer.pipeline.passes import Passes, Step
 from renderer.pipeline.progress import Progress, reporting
-from renderer.pipeline.residents import Residents
-from renderer.pipeline.residents import as_scene as as_scene
+from renderer.pipeline.residents import Residents, as_scene
 from renderer.pipeline.settings import Settings
 from renderer.pipeline.tiles import MOST_PIXELS
 from renderer.pipeline.tracing import Tracer

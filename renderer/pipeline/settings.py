@@ -13,7 +13,6 @@ import numpy as np
 from renderer.errors import InputError, did_you_mean
 from renderer.maths.arrays import Array, Size, image_size, number, one_of, whole_number
 from renderer.maths.colour import Rgba, parse_color
-from renderer.scene import draw_state
 from renderer.scene.draw_state import DrawState, Planes, checked_caps, checked_planes, checked_switch, record_of
 from renderer.scene.fog import Fog
 from renderer.scene.graph import Scene
@@ -46,7 +45,6 @@ CHANNELS = (
     "mip",
     "nan",
 )
-MOST_CLIP_PLANES = draw_state.MOST_CLIP_PLANES
 OUTPUTS = (*COLOR_OUTPUTS, *DATA_OUTPUTS, *DERIVED_OUTPUTS, "overdraw")
 POST_INPUTS = ("color", "hdr", "depth", "normal", "instance")
 """A post-processing pass reads each as `frame_<name>`."""

@@ -9,9 +9,10 @@ import numpy as np
 
 from renderer.errors import InputError
 from renderer.maths.arrays import Array, Size
-from renderer.pipeline.settings import MOST_CLIP_PLANES, Settings, names_a_file
+from renderer.pipeline.settings import Settings, names_a_file
 from renderer.scene import framing
 from renderer.scene.camera import Camera
+from renderer.scene.draw_state import MOST_CLIP_PLANES
 from renderer.scene.environment import Environment
 from renderer.scene.graph import Scene
 from renderer.scene.node import Node, row_in_copy

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from renderer.errors import DeviceError, InputError, RendererError
 from renderer.maths.arrays import Size, image_size
-from renderer.pipeline.renderer import as_scene
+from renderer.pipeline.residents import as_scene
 from renderer.scene.camera import Camera
 from renderer.scene.graph import Scene
 from renderer.scene.node import Node, row_of

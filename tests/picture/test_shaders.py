@@ -436,3 +436,13 @@ def test_a_scene_does_not_keep_the_shaders_that_it_was_drawn_with():
     head_on(scene, shader=rd.Shader(SHIFT), outputs="color")
     gc.collect()
     assert first() is None
+
+
+def test_points_cannot_be_cut_evenly():
+    with pytest.raises(rd.InputError, match="needs a tess_control"):
+        head_on(rd.Points(np.eye(3)), shader=rd.Shader(**IDLE["tessellation"]))
+
+
+def test_shaders_go_through_the_best_quality():
+    scene, settings = sunlit(rd.box(0.8), rd.translation((0, 0.6, 0))), {"size": (24, 16), "quality": "best"}
+    assert_nearly_alike(seen(scene, shader=rd.Shader(**IDLE["hooks"]), **settings), seen(scene, **settings))
