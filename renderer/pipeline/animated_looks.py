@@ -39,4 +39,5 @@ def look_now(look: Look, posed: Material) -> Look:
     if look.extensions.features:
         look = look._replace(extensions=look.extensions._replace(record=extension_record(posed)))
     textures = posed.textures
-    return look._replace(maps=tuple(replace(entry, texture=textures[entry.name]) for entry in look.maps))
+    maps = tuple(replace(entry, texture=textures[entry.name]) for entry in look.maps)
+    return look._replace(maps=maps, light_map_strength=posed.light_map_strength)

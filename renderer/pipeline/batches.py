@@ -71,7 +71,9 @@ class Batch:
 def has_own_uniforms(table: NodeTable, piece: Piece) -> bool:
     """Whether an animation changes factors of the piece's that are not in its material's record."""
     extremes = table.material_extremes.get(piece.material)
-    return extremes is not None and (bool(piece.look.extensions.features) or any("." in path for path in extremes))
+    return extremes is not None and (
+        bool(piece.look.extensions.features) or any("." in path or "light_map" in path for path in extremes)
+    )
 
 
 def batches_of(table: NodeTable, pieces: list[Piece], restless: frozenset[Geometry], first_item: int) -> list[Batch]:

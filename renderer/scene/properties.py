@@ -40,7 +40,7 @@ _OF_MATERIALS = {
     **_each(_FRACTION, "metallic roughness opacity occlusion_strength specular clearcoat clearcoat_roughness"),
     **_each(_FRACTION, "sheen_roughness transmission diffuse_transmission iridescence anisotropy"),
     **_each(_NOT_NEGATIVE, "emissive_strength alpha_cutoff specular_color_strength thickness dispersion"),
-    **_each(_NOT_NEGATIVE, "iridescence_thickness_min iridescence_thickness_max"),
+    **_each(_NOT_NEGATIVE, "iridescence_thickness_min iridescence_thickness_max light_map_strength"),
     **_each(_ANY, "normal_scale clearcoat_normal_scale anisotropy_rotation"),
     **_each(Property(1, 1), "ior iridescence_ior"),
     "attenuation_distance": _POSITIVE,

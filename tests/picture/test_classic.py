@@ -89,3 +89,11 @@ def test_the_built_in_matcap_needs_no_light():
 def test_a_singular_opencv_pose_is_called_by_its_own_name():
     with pytest.raises(rd.InputError, match="camera_from_world is singular"):
         rd.Camera.from_opencv(np.eye(3), np.zeros((3, 4)), (4, 3))
+
+
+def test_a_light_maps_strength_can_be_animated():
+    material = unlit(light_map_texture=np.full((1, 1, 3), 255, np.uint8))
+    scene = scene_of(card(material, uvs=CARD_UVS))
+    scene.add_animation(rd.Animation([rd.Channel(material, "light_map_strength", [0, 1], [0, 1])]))
+    for time in (0.25, 0.5):
+        assert_light(head_on(scene, time=time).hdr[..., :3], time)
