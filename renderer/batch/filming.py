@@ -50,7 +50,7 @@ class Film:
         """Asked for neither, a scene plays if it has an animation or a shader that reads the time, and else turns."""
         duration = max((each.duration for each in chosen_animations(scene.animations, settings.animation)), default=0)
         shaders = settings.shader, *settings.post, *shaders_of(scene)
-        reads_time = any(each and "time" in each.code.words and "time" not in each.uniforms for each in shaders)
+        reads_time = any(each and each.code.reads_time and "time" not in each.uniforms for each in shaders)
         if play is None:
             play = (duration > 0 or reads_time) and (not turntable or settings.animation is not None)
         if play and not scene.animations and not reads_time:

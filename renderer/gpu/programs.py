@@ -19,6 +19,11 @@ _MOST_PROGRAMS = 96
 """Each takes llvmpipe about 3 MB, and a data set has no end of variants. A resident scene keeps its own besides."""
 
 
+def defines_of(flags: Mapping[str, object]) -> dict[str, object]:
+    """A define for each flag that is set."""
+    return {name: 1 for name, is_set in flags.items() if is_set}
+
+
 class Program:
     """Linked stages. `slots` gives each sampler its texture unit, and each block its binding.
 

@@ -127,8 +127,9 @@ class RecordTexture(DeviceTexture):
 
 def drop_samplers(context: Context, units: Iterable[int]) -> None:
     """Let these units' textures be read with their own filters again."""
+    # moderngl's clear_samplers silently skips units past one stage's limit.
     for unit in units:
-        context.mgl.clear_samplers(unit, unit + 1)
+        context.gl.glBindSampler(unit, 0)
 
 
 class Samplers:

@@ -29,12 +29,16 @@ def kept(array: Array, dtype: DTypeLike, given: object) -> Array:
     return array.astype(dtype, order="C", copy=not (type(given) is _HandedOver and array.flags.aligned))
 
 
-def numeric_array(value: ArrayLike, name: str, shape: tuple[int | None, ...] | None = None) -> Array:
-    """`value` as an array of finite numbers, not copied. None in `shape` stands for any length."""
+def as_array(value: ArrayLike, name: str) -> Array:
     try:
-        array = np.asarray(value)
+        return np.asarray(value)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
+
+
+def numeric_array(value: ArrayLike, name: str, shape: tuple[int | None, ...] | None = None) -> Array:
+    """`value` as an array of finite numbers, not copied. None in `shape` stands for any length."""
+    array = as_array(value, name)
     if array.dtype.kind not in "fiu":
         raise InputError(f"{name} must hold numbers, not {array.dtype if array.ndim else repr(value)}")
     if shape is not None:

@@ -6,17 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from renderer.errors import InputError
-from renderer.maths.arrays import Array
+from renderer.maths.arrays import Array, as_array
 
 _PIECE = 2**16
 
 
 def value_array(value: ArrayLike, name: str) -> Array:
     """`value` as an array of real numbers, not copied if it is one. What a masked array hides becomes NaN."""
-    try:
-        array = np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"{name} must be an array of numbers: {error}") from None
+    array = as_array(value, name)
     if array.dtype.kind not in "fiub":
         raise InputError(f"{name} must hold real numbers, not {array.dtype if array.ndim else repr(value)}")
     if np.ma.is_masked(value):

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from renderer.gpu.programs import defines_of
 from renderer.maths.arrays import Array
 from renderer.pipeline.looks import Look
 from renderer.pipeline.vertex_table import VertexFormat
@@ -53,7 +54,7 @@ class Batch:
         tables = {"POSE_TABLE": self.item_count > 1, "MATERIAL_TABLE": not self.has_one_material}
         geometry = self.pieces[0].geometry
         deformation = VertexFormat.of(geometry).defines if geometry.is_deformable else ()
-        return *((name, 1) for name, is_used in tables.items() if is_used), *deformation
+        return *defines_of(tables).items(), *deformation
 
     @property
     def items(self) -> Array:

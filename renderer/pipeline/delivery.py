@@ -129,8 +129,8 @@ class Delivery:
         return is_empty
 
     def _refuse_scissors(self) -> None:
-        materials = (part.material for geometry in self.scene.table.rows_of_geometries() for part in geometry.parts)
-        if any(state and state.scissor for state in (self.settings.state, *(each.state for each in materials))):
+        states = self.settings.state, *(material.state for material in self.scene.table.materials())
+        if any(state and state.scissor for state in states):
             raise InputError("a scissor is in the pixels of a plain picture, and cannot go with lens distortion")
 
     def _post_process(self, settings: Settings, arrays: dict[str, Array]) -> None:

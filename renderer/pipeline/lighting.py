@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from renderer.errors import InputError
-from renderer.gpu.programs import Defines
+from renderer.gpu.programs import Defines, defines_of
 from renderer.maths.arrays import Array
 from renderer.maths.colour import linear_from_srgb
 from renderer.maths.transforms import rotation, transform_points, upright_basis
@@ -76,7 +76,7 @@ class Lighting:
             ("LOCAL_LIGHTS", len(rows) - len(directional)),
             ("DIRECTIONAL_CASTERS", len(casting & directional)),
             ("LOCAL_CASTERS", len(casting - directional)),
-            *((name, 1) for name, is_set in flags.items() if is_set),
+            *defines_of(flags).items(),
         )
 
     def uniforms(self, eye: Array) -> Array:

@@ -78,7 +78,7 @@ def declared_outputs(shaders: Iterable[Shader | None]) -> dict[str, int]:
 
 
 def shaders_of(scene: Scene) -> Iterator[Shader | None]:
-    return (part.material.shader for geometry in scene.table.rows_of_geometries() for part in geometry.parts)
+    return (material.shader for material in scene.table.materials())
 
 
 def names_a_file(background: Any) -> bool:

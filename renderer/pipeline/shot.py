@@ -36,7 +36,7 @@ class Shot:
     def shader_stamp(self) -> tuple[object, ...]:
         """Changes with anything but a pose that could change what the user's shaders do."""
         shaders, computed = self.scene.layout.shaders, self.scene.computed.values()
-        time = self.settings.time if any("time" in shader.code.words for shader in shaders) else None
+        time = self.settings.time if any(shader.code.reads_time for shader in shaders) else None
         return [shader.uniforms.revision for shader in shaders], [(own, own.revision) for own in computed], time
 
     @property

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from renderer.gpu.geometry import LAST_LOCATION
-from renderer.gpu.programs import Defines
+from renderer.gpu.programs import Defines, defines_of
 from renderer.pipeline.looks import Look
 from renderer.pipeline.maps import map_defines
 from renderer.pipeline.settings import COLOR_OUTPUTS, OWN_PREFIX
@@ -127,7 +127,7 @@ def surface_defines(
         **_state_flags(look, kind, has_fog=has_color and not channel),
     }
     defines |= {name: count for name, count in counts.items() if count}
-    return (*defines.items(), *batch_defines, *((name, 1) for name, is_set in flags.items() if is_set))
+    return (*defines.items(), *batch_defines, *defines_of(flags).items())
 
 
 def _shading_of(look: Look, kind: PassKind) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from renderer.gpu.context import Context
 from renderer.gpu.feedback import Feedback
-from renderer.gpu.programs import Defines, Program, Programs, UniformBlock
+from renderer.gpu.programs import Defines, Program, Programs, UniformBlock, defines_of
 from renderer.gpu.state import Blend, PipelineState, StateTracker
 from renderer.gpu.targets import DepthBuffer, Format, Target
 from renderer.gpu.textures import FloatTexture
@@ -93,7 +93,7 @@ class Workbench:
     def depth_defines(self, sight: Sight) -> dict[str, object]:
         """Those of shaders/lib/depth.glsl."""
         flags = {"PERSPECTIVE": sight.view.is_perspective, "WRITE_DEPTH": self.writes_depth(sight)}
-        return {name: 1 for name, is_set in flags.items() if is_set}
+        return defines_of(flags)
 
     def draw(
         self,

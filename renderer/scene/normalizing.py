@@ -31,7 +31,7 @@ def normalize(scene: Scene, size: float = 1.0) -> Array:
     # Lights, lenses and tinted glass measure in world units, which no node's scale touches.
     for row in rows.tolist():
         table.contents[row] = _rescaled(table.contents[row], scale)
-    for material in {part.material for geometry in table.rows_of_geometries() for part in geometry.parts}:
+    for material in set(table.materials()):
         posed = table.posed_materials.get(material, material)
         if posed.attenuation_distance is not None:
             # Held as an animation would hold it, because other scenes may share the material.

@@ -71,6 +71,10 @@ class ShaderCode:
     def counts_primitives(self) -> bool:
         return not self.words.isdisjoint(("gl_PrimitiveID", "gl_PrimitiveIDIn"))
 
+    @property
+    def reads_time(self) -> bool:
+        return "time" in self.words
+
     @cached_property
     def only_paints(self) -> bool:
         return not (self.moves_vertices or self.counts_primitives or self.words & {"discard", "gl_FragDepth"})

@@ -2,7 +2,7 @@
 
 import copy
 from collections import deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -249,6 +249,10 @@ class NodeTable:
             by_kind = self.rows_by_kind().items()
             holders[kind] = [row for found, rows in by_kind if issubclass(found, kind) for row in rows]
         return holders[kind]
+
+    def materials(self) -> Iterator[Material]:
+        """That of each part of each geometry, so one may come many times."""
+        return (part.material for geometry in self.rows_of_geometries() for part in geometry.parts)
 
     def rows_of_geometries(self) -> dict[Geometry, list[int]]:
         return self.of_structure("rows of geometries", lambda: self._by_content(self.rows_holding(Geometry)))

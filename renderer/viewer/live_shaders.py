@@ -33,7 +33,7 @@ class LiveShaders:
     @property
     def use_time(self) -> bool:
         shaders = [slot.in_use or slot.source for slot in self.slots]
-        return any(isinstance(each, Shader) and "time" in each.code.words for each in shaders)
+        return any(isinstance(each, Shader) and each.code.reads_time for each in shaders)
 
     @property
     def errors(self) -> list[str]:

@@ -94,5 +94,5 @@ def _depends_on_pixels(scene: Scene, settings: Mapping[str, Any]) -> bool:
     """A scissor is given in the whole picture's pixels, and a shader may read them or the camera."""
     if settings["shader"] or settings["state"]:
         return True
-    materials = (part.material for geometry in scene.table.rows_of_geometries() for part in geometry.parts)
+    materials = scene.table.materials()
     return any(each.shader or (each.state and each.state.scissor) for each in materials)

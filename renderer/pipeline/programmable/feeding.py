@@ -9,7 +9,7 @@ import numpy as np
 from renderer.errors import InputError, ShaderError, warn
 from renderer.gpu.context import Context
 from renderer.gpu.programs import Program
-from renderer.gpu.textures import DeviceTexture, FloatTexture, ImageTexture, Samplers
+from renderer.gpu.textures import DeviceTexture, FloatTexture, ImageTexture, Samplers, drop_samplers
 from renderer.maths.arrays import Array
 from renderer.pipeline.programmable.joining import GIVEN, IS_GIVEN
 from renderer.pipeline.programmable.naming import EVERYWHERE, PROVIDED_NAMES, own_name
@@ -56,7 +56,7 @@ class Feeder:
         if isinstance(value := shader.uniforms[name], Texture):
             self._samplers.bind(value, unit, 0)
         else:
-            self._context.gl.glBindSampler(unit, 0)
+            drop_samplers(self._context, [unit])
         return unit
 
     def _uploaded(self, shader: Shader, name: str) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from renderer.errors import ShaderError
 from renderer.gpu.glsl import Source, assemble
+from renderer.gpu.programs import defines_of
 from renderer.pipeline.programmable.joining import Joiner
 from renderer.pipeline.programmable.naming import PROVIDED, Provided, own_name
 from renderer.scene.glsl_text import Declaration, GlslText
@@ -83,7 +84,7 @@ def _stage_defines(code: ShaderCode, stage: str, defines: Mapping[str, object]) 
         "FOLLOWING_NORMALS": text and "NORMALS" in defines and not _ASSIGNS_NORMAL.search(text.code),
         **{f"HOOK_{name.upper()}": True for name in hooks},
     }
-    own: dict[str, object] = {name: 1 for name, is_set in flags.items() if is_set}
+    own = defines_of(flags)
     if stage == "geometry":
         own["PRIMITIVE_IN"] = taken = code.geometry_input or "triangles"
         own["CORNERS_IN"] = next(corners for corners, name in PRIMITIVES.items() if name == taken)

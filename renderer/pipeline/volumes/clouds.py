@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from renderer.gpu.programs import Program
+from renderer.gpu.programs import Program, defines_of
 from renderer.gpu.state import PipelineState
 from renderer.gpu.targets import DepthBuffer, Format, Target
 from renderer.gpu.textures import drop_samplers
@@ -84,7 +84,7 @@ class Clouds:
         return self.bench.cover(self.bench.target("cloud spans", self.stage.size, _SPANS), program)
 
     def _depth_defines(self, front: DepthBuffer | None, back: DepthBuffer | None) -> dict[str, object]:
-        given = {name: 1 for name, depth in (("HAS_FRONT", front), ("HAS_BACK", back)) if depth is not None}
+        given = defines_of({"HAS_FRONT": front is not None, "HAS_BACK": back is not None})
         return self.bench.depth_defines(self.sight) | given
 
     def _picture(self, which: str, colors: tuple[str, ...], defines: dict[str, object]) -> Target:

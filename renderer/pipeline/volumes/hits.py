@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from renderer.gpu.programs import Program
+from renderer.gpu.programs import Program, defines_of
 from renderer.gpu.state import PipelineState
 from renderer.pipeline.queue import fit_clip_planes
 from renderer.pipeline.shot import Sight
@@ -47,7 +47,7 @@ def hit_program(
 ) -> Program:
     settings, channel = sight.shot.settings, sight.shot.settings.channel
     flags = {"LINEAR_TARGET": is_linear, "CHANNEL": channel, f"CHANNEL_{channel}".upper(): channel}
-    defines = output_defines(outputs, samples, settings.tone_mapping) | {name: 1 for name in flags if flags[name]}
+    defines = output_defines(outputs, samples, settings.tone_mapping) | defines_of(flags)
     defines |= bench.depth_defines(sight)
     program = volume_program(bench, sight, [solid], "fullscreen.vert", "volume/hit.frag", defines)
     assert solid.look.level is not None
