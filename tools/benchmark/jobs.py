@@ -18,6 +18,8 @@ class Job(NamedTuple):
     """The last three are a volume's modes."""
     is_studio: bool = False
     """Each engine has its anti-aliasing on, and an environment in place of the light, as our defaults do."""
+    views: int = 1
+    """How many an engine is asked for at a time. The figure is still that of one."""
 
     @property
     def shadows(self) -> bool:
@@ -35,6 +37,8 @@ JOBS = {
         Job("moving", "moving.glb", (640, 480), goal=3, distance=3.3, depth=True, moves="nodes"),
         Job("parts", "parts.glb", (640, 480), goal=3, distance=3.2),
         Job("crowd", "crowd.glb", (640, 480), goal=5, distance=3.5),
+        Job("orbit", "textured.glb", (256, 256), goal=2, distance=2.9, depth=True, views=24),
+        Job("orbit-studio", "textured.glb", (512, 512), goal=2, distance=2.9, depth=True, is_studio=True, views=24),
         Job("skinned", "skinned.glb", (640, 480), goal=2, distance=2.9, moves="time"),
         # VTK misplaces its shadows in a frame that is not square.
         Job("shadowed", "shadowed.glb", (512, 512), goal=2, distance=3.6, moves="light"),

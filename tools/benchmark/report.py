@@ -24,7 +24,7 @@ def markdown(results: Results, conditions: Mapping[str, str]) -> str:
     sections = [
         "\n".join(f"- {name}: {value}" for name, value in conditions.items()),
         "## Median milliseconds a frame, read-back included",
-        _figure_table(results, _FRAME_MS, ".1f", with_goals=True),
+        _figure_table(results, _FRAME_MS, ".2f", with_goals=True),
         _notes(results),
         "## Seconds from the first import to the first frame",
         _figure_table(results, attrgetter("first_frame_s"), ".2f"),

@@ -60,7 +60,7 @@ def run_job(job: Job, plan: Plan) -> dict[str, Result]:
             if any(isinstance(result, Failure) for result in rounds[entrant.name]):
                 continue
             result, color = _run_alone(Order(entrant, job, plan.scenes / job.file_name, plan.frames), plan)
-            progress = result.reason if isinstance(result, Failure) else f"{result.frame_ms:.1f} ms"
+            progress = result.reason if isinstance(result, Failure) else f"{result.frame_ms:.2f} ms"
             print(f"{job.name}, {entrant.name}: {progress}", file=sys.stderr)
             rounds[entrant.name].append(result)
             if color is not None:

@@ -93,13 +93,13 @@ def _mover(engine: Engine, job: Job) -> _Mover | None:
 
 def _timed_frame(engine: Engine, job: Job, mover: _Mover | None, frame: int) -> tuple[float, Picture]:
     """Working out the motion is the application's cost, not the engine's, so the clock starts after it."""
-    eye = motion.eye_at(frame, job.distance)
+    eyes = [motion.eye_at(frame * job.views + view, job.distance) for view in range(job.views)]
     state = None if mover is None else mover.state_at(frame)
     start = time.perf_counter()
     if mover is not None:
         mover.move(state)
-    picture = engine.draw(eye)
-    return time.perf_counter() - start, picture
+    picture = engine.draw(eyes[0]) if job.views == 1 else engine.draw_views(eyes)
+    return (time.perf_counter() - start) / job.views, picture
 
 
 def _peak_memory_mb() -> float:

@@ -21,6 +21,12 @@ class Engine(Protocol):
     def draw(self, eye: Array) -> Picture:
         """Look from `eye` at the origin, draw, and read the pixels back."""
 
+    def draw_views(self, eyes: list[Array]) -> Picture:
+        """Draw and read back each, in the engine's quickest way. Returns the last."""
+        for eye in eyes:
+            picture = self.draw(eye)
+        return picture
+
     def rest_state(self) -> Array:
         """The (N, 3) vertices or the (N, 4, 4) node matrices that the job moves, in the engine's own order."""
         raise NotImplementedError("it has no way to move what it has loaded")

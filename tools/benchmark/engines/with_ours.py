@@ -37,8 +37,13 @@ class Ours(Engine):
         self._nodes = [node for node in self._scene.nodes if node.mesh is not None] if job.moves else []
 
     def draw(self, eye: Array) -> Picture:
-        camera = rd.Camera.look_at(eye, motion.TARGET, motion.UP, motion.YFOV, near=motion.NEAR, far=motion.FAR)
-        frame = rd.render(self._scene, camera, outputs=self._outputs, **self._settings)
+        return self._picture(rd.render(self._scene, _camera(eye), outputs=self._outputs, **self._settings))
+
+    def draw_views(self, eyes: list[Array]) -> Picture:
+        frames = rd.render_views(self._scene, map(_camera, eyes), outputs=self._outputs, **self._settings)
+        return self._picture(frames[-1])
+
+    def _picture(self, frame: rd.Frame) -> Picture:
         return Picture(frame.color, frame.depth if self._job.depth else None)
 
     def rest_state(self) -> Array:
@@ -61,3 +66,7 @@ class Ours(Engine):
         mesh = self._nodes[0].mesh
         assert isinstance(mesh, rd.Mesh)
         return mesh
+
+
+def _camera(eye: Array) -> rd.Camera:
+    return rd.Camera.look_at(eye, motion.TARGET, motion.UP, motion.YFOV, near=motion.NEAR, far=motion.FAR)
