@@ -77,13 +77,13 @@ def _figure_table(results: Results, figure: Figure, style: str, *, with_goals: b
         line = [job, *(cells.get(name, "") for name in names), _times(ratio)]
         line += [f"{goal:g}x{verdict}"] * with_goals + [_times(lead(row, figure, ["peer", "tuned peer"]))] * any_tuned
         lines.append(line)
-    return _table(header, lines)
+    return table(header, lines)
 
 
 def _overlap_table(results: Results) -> str:
     names = _engines(results)
     lines = [[job, *(_overlap_cell(row.get(name)) for name in names)] for job, row in results.items()]
-    return _table(["Job", *(ENTRANTS[name].title for name in names)], lines)
+    return table(["Job", *(ENTRANTS[name].title for name in names)], lines)
 
 
 def _overlap_cell(result: Result | None) -> str:
@@ -113,6 +113,6 @@ def _times(ratio: float | None) -> str:
     return "-" if ratio is None else f"{ratio:.2f}x"
 
 
-def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
     rule = ["---", *["---:"] * (len(header) - 1)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *lines))

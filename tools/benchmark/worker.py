@@ -66,7 +66,7 @@ def _measure(order: Order, started: float) -> Outcome:
     if color.dtype != np.uint8 or color.shape[1::-1] != job.size:
         return Outcome(Failure(f"it returned {color.dtype} pixels of shape {color.shape}"))
     gave_depth = depth is not None and bool(depth.min() < depth.max())
-    measurement = Measurement(1000 * median(seconds), first_frame_s, _peak_memory_mb(), gave_depth, engine.device())
+    measurement = Measurement(1000 * median(seconds), first_frame_s, peak_memory_mb(), gave_depth, engine.device())
     return Outcome(measurement, color)
 
 
@@ -102,7 +102,7 @@ def _timed_frame(engine: Engine, job: Job, mover: _Mover | None, frame: int) -> 
     return (time.perf_counter() - start) / job.views, picture
 
 
-def _peak_memory_mb() -> float:
+def peak_memory_mb() -> float:
     # getrusage would count the parent's memory too, because its peak survives exec.
     status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6

@@ -1,0 +1,1 @@
+"""Each feature timed alone, at a size that strains it."""
