@@ -10,13 +10,15 @@ from renderer.gpu.programs import Defines, defines_of
 from renderer.maths.arrays import Array
 from renderer.maths.colour import linear_from_srgb
 from renderer.maths.transforms import rotation, transform_points, upright_basis
+from renderer.pipeline.light_slabs import SLABS, LightSlabs, light_slabs
 from renderer.scene.graph import Scene
 from renderer.scene.lights import AmbientLight, DirectionalLight, Light, SpotLight
 
 MOST_LIGHTS = 256
 MOST_CASTERS = 32
 _HEADER_ROWS = 6
-UNIFORM_BYTES = 16 * (_HEADER_ROWS + 3 * MOST_LIGHTS)
+_SLAB_ROW = _HEADER_ROWS + 3 * MOST_LIGHTS
+UNIFORM_BYTES = 16 * (_SLAB_ROW + 2) + 3 * SLABS * MOST_LIGHTS // 8
 
 
 class Caster(NamedTuple):
@@ -48,6 +50,7 @@ class Lighting:
         self._lights = np.array([_record(contents[row], world[row]) for row in rows]).reshape(-1, 3, 4)
         self.sources = [_caster(contents[row], record) for row, record in zip(rows, self._lights, strict=True)]
         self.casters = [source for row, source in zip(rows, self.sources, strict=True) if row in casting]
+        self._slabs = self._slabs_of([contents[row] for row in rows])
 
         self._header = np.zeros((_HEADER_ROWS, 4))
         self.world_from_environment = upright_basis(scene.up)
@@ -68,6 +71,7 @@ class Lighting:
             "SCALED_ENVIRONMENT": scene.environment is not None and scene.environment.intensity != 1,
             "AMBIENT": bool(ambient),
             "COLORED_LIGHTS": (self._lights[:, 2, 1:3] != self._lights[:, 2, :1]).any(),
+            "LIGHT_SLABS": self._slabs is not None,
             "SOFT_SHADOWS": any(caster.softness for caster in self.casters),
             "EXPOSED": exposure != 1,
         }
@@ -82,7 +86,19 @@ class Lighting:
     def uniforms(self, eye: Array) -> Array:
         block = np.concatenate([self._header, self._lights.reshape(-1, 4)])
         block[_HEADER_ROWS::3, :3] -= eye
-        return block.astype(np.float32)
+        if self._slabs is None:
+            return block.astype(np.float32)
+        whole = np.zeros((UNIFORM_BYTES // 16, 4), np.float32)
+        whole[: len(block)] = block
+        whole[_SLAB_ROW : _SLAB_ROW + 2, :3] = self._slabs.corner - eye, self._slabs.per_unit
+        bits = np.packbits(self._slabs.is_reached, axis=-1, bitorder="little")
+        whole[_SLAB_ROW + 2 :].view(np.uint8).reshape(3, SLABS, -1)[..., : bits.shape[-1]] = bits
+        return whole
+
+    def _slabs_of(self, lights: list[Any]) -> LightSlabs | None:
+        ranges = np.array([getattr(light, "range", None) or math.inf for light in lights])
+        cones = np.array([source.cone for source in self.sources])
+        return light_slabs(self._lights[:, 0, :3], ranges, self._lights[:, 1, :3], cones)
 
 
 def lighting_of(scene: Scene, exposure: float, is_best: bool) -> Lighting:

@@ -42,6 +42,6 @@ Reflected reflected_surroundings(vec3 n, vec3 v, float shininess) {
 // With nothing in the way of any light.
 Reflected reflected_in_the_open(vec3 position, vec3 n, vec3 v, float shininess) {
     Reflected sum = reflected_surroundings(n, v, shininess);
-    for (int i = 0; i < light_count; i++) reflect_light(sum, unshadowed_light(i, position), n, v, shininess);
+    for (EACH_LIGHT_AT(i, 0, position)) reflect_light(sum, unshadowed_light(i, position), n, v, shininess);
     return sum;
 }

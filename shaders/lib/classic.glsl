@@ -24,7 +24,7 @@ Reflected reflected_at(Surface surface, Occlusion occlusion, vec3 position, vec3
     Reflected sum = reflected_surroundings(n, v, shininess);
     sum.diffuse = sum.diffuse * occlusion.diffuse_share + occlusion.diffuse_added;
     sum.specular = sum.specular * occlusion.specular_share + USUAL_F0 * occlusion.specular_added;
-    for (int i = 0; i < light_count; i++) {
+    for (EACH_LIGHT_AT(i, 0, position)) {
         Incident light = unshadowed_light(i, position);
         light.unblocked = incident_light(i, surface).unblocked;
         reflect_light(sum, light, n, v, shininess);

@@ -13,6 +13,9 @@ layout(std140) uniform Lighting {
     vec4 ambient;       // Its radiance, and the environment's intensity.
     vec4 grading;       // x is the exposure.
     Light lights[256];  // Directional, then local. Of each kind, those that cast shadows come first.
+    vec4 slab_corner;   // These three are renderer/pipeline/light_slabs.py's.
+    vec4 slabs_per_unit;
+    uvec4 slab_bits[3 * 32 * 2];
 };
 
 // On llvmpipe, each float that a fragment shader reads from a uniform costs some twenty instructions.
@@ -51,3 +54,22 @@ float local_falloff(Light light, vec3 l, float distance2) {
     // The floor keeps a light that lies on the surface finite.
     return saturate(1.0 - reach * reach) * cone * cone / max(distance2, 1e-18);
 }
+
+// The first light, from this one on, that may reach a place. Where none does, it is past the last.
+int reaching_light(int first, vec3 position) {
+#ifdef LIGHT_SLABS
+    ivec3 slabs = 2 * (ivec3(clamp((position - slab_corner.xyz) * slabs_per_unit.xyz, 0.0, 31.0)) + ivec3(0, 32, 64));
+    int word = first >> 5;
+    uint bits, wanted = ~0u << (first & 31);
+    do {
+        ivec3 rows = slabs + ((word >> 2) & 1);
+        bits = wanted & (slab_bits[rows.x] & slab_bits[rows.y] & slab_bits[rows.z])[word & 3];
+        wanted = ~0u;
+    } while (bits == 0u && 32 * ++word < DIRECTIONAL_LIGHTS + LOCAL_LIGHTS);
+    return 32 * word + max(findLSB(bits), 0);
+#else
+    return first;
+#endif
+}
+
+#define EACH_LIGHT_AT(i, first, position) int i = reaching_light(first, position); i < DIRECTIONAL_LIGHTS + LOCAL_LIGHTS; i = reaching_light(i + 1, position)

@@ -87,7 +87,7 @@ vec3 punctual_light(Surface surface, Layers layers, vec3 position, vec3 v) {
         vec3 shadow = local_shadow(i - DIRECTIONAL_LIGHTS + DIRECTIONAL_CASTERS, surface, position, lights[i].position.xyz - position);
         radiance += local_light(i, surface, layers, position, v) * shadow;
     }
-    for (int i = DIRECTIONAL_LIGHTS + LOCAL_CASTERS; i < DIRECTIONAL_LIGHTS + LOCAL_LIGHTS; i++) {
+    for (EACH_LIGHT_AT(i, DIRECTIONAL_LIGHTS + LOCAL_CASTERS, position)) {
         radiance += local_light(i, surface, layers, position, v);
     }
     return radiance;

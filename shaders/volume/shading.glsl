@@ -23,7 +23,7 @@ vec3 lit_by(vec3 color, vec3 n, vec3 v, vec3 l) {
 vec3 radiance_of(vec3 color, vec3 n, vec3 position, vec3 v) {
     vec3 radiance = (0.96 * color + 0.04) * mean_radiance(n);
     for (int i = 0; i < DIRECTIONAL_LIGHTS; i++) radiance += LIGHT_COLOR(i) * lit_by(color, n, v, -lights[i].direction.xyz);
-    for (int i = DIRECTIONAL_LIGHTS; i < DIRECTIONAL_LIGHTS + LOCAL_LIGHTS; i++) {
+    for (EACH_LIGHT_AT(i, DIRECTIONAL_LIGHTS, position)) {
         vec3 to_light = lights[i].position.xyz - position, l = safe_normalize(to_light);
         radiance += LIGHT_COLOR(i) * local_falloff(lights[i], l, dot(to_light, to_light)) * lit_by(color, n, v, l);
     }

@@ -134,3 +134,27 @@ def test_the_back_of_a_two_sided_face_is_lit_as_a_front():
     scene = scene_of(rd.PointLight(LAMP, 200))
     scene.add(CHALK, rd.rotation("y", 180))
     assert_light(head_on(scene).hdr[..., :3], from_lamp(LAMP, 200))
+
+
+@pytest.mark.parametrize("shading", ["pbr", "phong", "gouraud"])
+@pytest.mark.parametrize("count", [9, 150])
+def test_many_bounded_lights_are_the_sum_of_a_few_at_a_time(count, shading):
+    """Among many, a shader tries only those that may reach its place. Among five it tries them all."""
+    rng, ball = np.random.default_rng(count), rd.sphere(1.5, material=rd.Material(shading=shading))
+    lights = [rd.DirectionalLight((1, -1, -1), 0.1), rd.PointLight((0, 3, 3))]
+    for place in unit(rng.normal(size=(count, 3))) * rng.uniform(1.7, 2.2, (count, 1)):
+        reach, aim = rng.uniform(0.8, 2), rng.normal(size=3) - place
+        kinds = [
+            rd.PointLight(place, range=reach),
+            rd.SpotLight(place, aim, outer_angle=rng.uniform(5, 90)),
+            rd.SpotLight(place, aim, range=reach),
+        ]
+        lights.append(kinds[rng.integers(3)])
+
+    def lit_by(some):
+        frame = rd.render(scene_of(ball, *some), rd.Camera.look_at((1, 2, 5)), size=(61, 47), samples=1, outputs="hdr")
+        return frame.hdr[..., :3]
+
+    expected = sum(lit_by(lights[first : first + 5]) for first in range(0, len(lights), 5))
+    assert expected.max() > 0.2
+    assert_light(lit_by(lights), expected, share=1e-4)
