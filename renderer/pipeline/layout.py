@@ -200,6 +200,7 @@ class Layout:
                 items = slice(first := batch.first_item - start.items, first + batch.item_count)
                 starts[items] = counts[items].cumsum() - counts[items]
         self.counts, self.starts = spliced("counts", start.items, counts), spliced("starts", start.items, starts)
+        self.element_count = int(self.counts.sum())
         self.rows = spliced("rows", start.items, np.array([row for piece in pieces for row in piece.rows], np.intp))
         self.geometry_of_item = spliced("geometries", start.items, of_pieces("geometry_index"))
         sizes = [batch.item_count for batch in batches]

@@ -9,6 +9,7 @@ from renderer.gpu.queries import Counter
 from renderer.gpu.targets import Target
 from renderer.maths.golden import GOLDEN_STEP
 from renderer.pipeline.gathering import gather
+from renderer.pipeline.hidden_items import without_hidden
 from renderer.pipeline.occlusion import Occlusion, screen_occlusion
 from renderer.pipeline.output_formats import format_of
 from renderer.pipeline.overdraw import count_overdraw
@@ -82,6 +83,8 @@ class Passes:
         samples = 1 if has_only_clouds(sight) else min(settings.samples, bench.context.max_samples)
         if is_lit:
             self._shadows.prepare(sight)
+        takes_centres = len(settings.drawn_outputs) > len(colors) or settings.ambient_occlusion
+        sight = without_hidden(bench, sight, {samples if colors else 1, 1 if takes_centres else samples})
         occlusion = screen_occlusion(bench, sight) if is_lit and settings.ambient_occlusion else Occlusion()
         has_extras = settings.wireframe or settings.ground_shadow or shot.guides or not shot.backdrop.is_plain
         has_extras = has_extras or settings.eye_dome

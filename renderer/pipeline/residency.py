@@ -72,6 +72,8 @@ class ResidentScene:
         self.layout = Layout(table, overrides=self._overrides(settings))
         self.poses = Poses(table, self.layout)
         self.volumes = ResidentVolumes(context, shared)
+        self.views_to_rest = 0
+        """Before hidden items are looked for again, after a search that did not pay."""
         self._sections: tuple[Section, ...] = ()
         self._shapes: list[Shape] = []
         self._geometries: list[Uploaded] = []
