@@ -152,7 +152,6 @@ def _state_flags(look: Look, kind: PassKind, has_fog: bool) -> dict[str, object]
         f"FOG_{kind.fog}".upper(): has_fog,
         "LATE_DEPTH_TEST": kind.may_test_late
         and not kind.prepass
-        and kind.role != "layer"
         and not (state and (state.stencil or state.back_stencil)),
     }
 
