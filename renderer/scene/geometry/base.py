@@ -1,7 +1,6 @@
-"""Triangles, points and lines. Arrays are copied in and read back read-only; `update` changes them."""
+"""What meshes, points and lines share."""
 
 import copy
-import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal, Self, TypeAlias, get_args
 
@@ -9,31 +8,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from renderer.errors import InputError, did_you_mean
-from renderer.maths.arrays import Array, index_array, number, numeric_array, one_of, positive, read_only
+from renderer.maths.arrays import Array, one_of, read_only
 from renderer.maths.bounds import bounds_of
-from renderer.maths.colour import parse_color
 from renderer.maths.indexed import Indexed
 from renderer.scene.deformation import Morphing, MorphTarget, Skinning
-from renderer.scene.geometry_checks import Part as Part
-from renderer.scene.geometry_checks import checked_parts, checked_positions, checked_values, holds_text
+from renderer.scene.geometry.checks import (
+    Attribute,
+    AttributeLike,
+    Part,
+    checked_attribute,
+    checked_parts,
+    checked_positions,
+    with_own_attributes,
+)
 from renderer.scene.material import Material, default_material
 from renderer.scene.revisions import Revised
 
-MOST_ATTRIBUTES = 8
-CREASE_ANGLE = 40.0
-"""Just under the 45 degrees of a chamfer, and the 41.8 of an icosahedron."""
 ColorSpace: TypeAlias = Literal["srgb", "linear"]
 _COLOR_SPACES = get_args(ColorSpace)
-Attribute: TypeAlias = Array | Indexed
-AttributeLike: TypeAlias = ArrayLike | Indexed
 
 
-def _attribute_property(name: str) -> property:
+def attribute_property(name: str) -> property:
     return property(lambda geometry: geometry.attribute(name), doc=f"The {name} that were given, or None.")
 
 
 class Geometry(Revised):
-    """What meshes, points and lines share: vertices, their attributes, and materials."""
+    """Vertices, their attributes, and materials."""
 
     corners_per_element: ClassVar[int]
     _morphing: Morphing | None = None
@@ -61,8 +61,8 @@ class Geometry(Revised):
         """(N, 3), in the caller's order: float32 if they were given so, else float64."""
         return read_only(self._positions)
 
-    normals = _attribute_property("normals")
-    colors = _attribute_property("colors")
+    normals = attribute_property("normals")
+    colors = attribute_property("colors")
 
     @property
     def color_space(self) -> ColorSpace:
@@ -145,7 +145,8 @@ class Geometry(Revised):
     def with_attributes(self, **attributes: ArrayLike) -> Self:
         """A copy with attributes for shaders to read by name: each (N,), or (N, K) with K up to 4."""
         twin = copy.copy(self)
-        twin._own_attributes, twin.data_token = self._with_own(attributes), object()
+        twin._own_attributes = with_own_attributes(self._own_attributes, attributes, len(self._positions))
+        twin.data_token = object()
         return twin
 
     def with_targets(self, targets: Sequence[MorphTarget], weights: ArrayLike | None = None) -> Self:
@@ -190,7 +191,7 @@ class Geometry(Revised):
             for name in attributes.keys() - own.keys():
                 known = ["positions", "normals", "uvs", "colors", *own]
                 raise InputError(f"{self!r} has no attribute {name!r} to update.{did_you_mean(name, known)}")
-            own = self._with_own(attributes)
+            own = with_own_attributes(own, attributes, len(self._positions))
         changed = self._checked_attributes(normals=normals, uv0=uvs, colors=colors)
         kept = dict(self._attributes)
         if positions is not None:
@@ -202,182 +203,14 @@ class Geometry(Revised):
         self._attributes, self._own_attributes, self.data_token = kept | changed, own, object()
         self._mark_edited()
 
-    def _with_own(self, attributes: Mapping[str, ArrayLike]) -> dict[str, Array]:
-        own = dict(self._own_attributes)
-        for name, value in attributes.items():
-            if not re.fullmatch(r"(?!gl_|(positions|normals|uvs|colors|face_corners)$)[A-Za-z_]\w*", name, re.ASCII):
-                raise InputError(f"{name!r} cannot name an attribute: it must suit GLSL, and not be a built-in array")
-            values = numeric_array(value, name)
-            values = values[:, None] if values.ndim == 1 else values
-            if values.ndim != 2 or len(values) != len(self._positions) or not 0 < values.shape[1] <= 4:
-                count = len(self._positions)
-                raise InputError(
-                    f"{name} must have shape ({count},), or ({count}, K) with K up to 4, not {values.shape}"
-                )
-            own[name] = read_only(values.astype(np.float32, order="C"))
-        if len(own) > MOST_ATTRIBUTES:
-            raise InputError(f"a mesh can have {MOST_ATTRIBUTES} attributes of its own, not {len(own)}")
-        return own
-
     def _checked_attributes(self, **given: AttributeLike | None) -> dict[str, Attribute]:
-        return {name: self._checked_attribute(name, value) for name, value in given.items() if value is not None}
-
-    def _checked_attribute(self, name: str, value: AttributeLike) -> Attribute:
-        label = "uvs" if name == "uv0" else name
-        if isinstance(value, Indexed):
-            if self._elements is None:
-                raise InputError(f"{label} of points must have one row for each point")
-            values = checked_values(name, label, value.values)
-            return Indexed(values, index_array(value.indices, f"{label}' indices", self._elements.shape, len(values)))
-        if name == "colors" and (
-            isinstance(value, str) or (not holds_text(value) and numeric_array(value, label).ndim == 1)
-        ):
-            return np.tile(np.array(parse_color(value, label), np.float32), (len(self._positions), 1))
-        values = checked_values(name, label, value)
-        if len(values) == len(self._positions):
-            return values
-        if self._elements is not None and name in ("colors", "normals") and len(values) == len(self._elements):
-            return Indexed.per_element(values, self.corners_per_element)
-        raise InputError(f"{label} has {len(values)} rows, but there are {len(self._positions)} positions")
+        return {
+            name: checked_attribute(name, value, len(self._positions), self._elements)
+            for name, value in given.items()
+            if value is not None
+        }
 
     def _checked_parts(self, material: Material | Sequence[Part] | None) -> tuple[Part, ...]:
         if material is None:
             material = default_material("colors" in self._attributes)
         return checked_parts(material, self.element_count)
-
-
-class Mesh(Geometry):
-    """Triangles, wound anticlockwise as seen from the front.
-
-    An attribute has a row for each vertex, or is `Indexed` by corner; colours and normals may also have a
-    row for each face. Normals that are missing or zero are made, smooth across every edge that bends less
-    than `crease_angle` degrees. `extra_uvs` are UV sets 1, 2 and so on. `source_faces` gives each triangle
-    the number of the polygon that it was cut from.
-    """
-
-    corners_per_element = 3
-
-    def __init__(
-        self,
-        positions: ArrayLike,
-        faces: ArrayLike,
-        normals: AttributeLike | None = None,
-        uvs: AttributeLike | None = None,
-        colors: AttributeLike | None = None,
-        material: Material | Sequence[Part] | None = None,
-        *,
-        tangents: AttributeLike | None = None,
-        extra_uvs: Sequence[AttributeLike] = (),
-        color_space: ColorSpace = "srgb",
-        crease_angle: float = CREASE_ANGLE,
-        source_faces: ArrayLike | None = None,
-        name: str = "",
-    ) -> None:
-        super().__init__(positions, color_space, name)
-        self._elements: Array = index_array(faces, "faces", (None, 3), len(self._positions))
-        self._crease_angle = number(crease_angle, "crease_angle", 0, 180)
-        self._attributes = self._checked_attributes(normals=normals, colors=colors, tangents=tangents, uv0=uvs)
-        for index, values in enumerate(extra_uvs, 1):
-            self._attributes |= self._checked_attributes(**{f"uv{index}": values})
-        self._parts = self._checked_parts(material)
-        self._source_faces = (
-            None if source_faces is None else index_array(source_faces, "source_faces", (self.element_count,), 2**31)
-        )
-
-    uvs = _attribute_property("uv0")
-    tangents = _attribute_property("tangents")
-
-    @property
-    def faces(self) -> Array:
-        return read_only(self._elements)
-
-    @property
-    def source_faces(self) -> Array:
-        return read_only(np.arange(self.element_count) if self._source_faces is None else self._source_faces)
-
-    @property
-    def crease_angle(self) -> float:
-        return self._crease_angle
-
-
-class Marks(Geometry):
-    """Geometry that is widened on the screen. It is lit only if it has normals."""
-
-    _size: float
-
-    @property
-    def size(self) -> float:
-        return self._size
-
-    @size.setter
-    def size(self, size: float) -> None:
-        self._size = positive(size, "size")
-        self._mark_edited()
-
-
-class Points(Marks):
-    """Round dots, `size` across: in pixels or, with `size_unit="scene"`, in the units of their positions."""
-
-    corners_per_element = 1
-
-    def __init__(
-        self,
-        positions: ArrayLike,
-        colors: ArrayLike | None = None,
-        size: float = 3.0,
-        material: Material | Sequence[Part] | None = None,
-        *,
-        size_unit: Literal["pixels", "scene"] = "pixels",
-        normals: ArrayLike | None = None,
-        uvs: ArrayLike | None = None,
-        color_space: ColorSpace = "srgb",
-        name: str = "",
-    ) -> None:
-        super().__init__(positions, color_space, name)
-        self._size, self.size_unit = positive(size, "size"), size_unit
-        self._attributes = self._checked_attributes(normals=normals, colors=colors, uv0=uvs)
-        self._parts = self._checked_parts(material)
-
-    @property
-    def size_unit(self) -> str:
-        return self._size_unit
-
-    @size_unit.setter
-    def size_unit(self, unit: str) -> None:
-        self._size_unit = one_of(unit, "size_unit", ("pixels", "scene"))
-        self._mark_edited()
-
-    @property
-    def margin(self) -> float:
-        return self._size / 2 if self._size_unit == "scene" else 0.0
-
-
-class Lines(Marks):
-    """Segments, `size` pixels wide, between (M, 2) pairs of vertices. By default they are one path through all."""
-
-    corners_per_element = 2
-
-    def __init__(
-        self,
-        positions: ArrayLike,
-        segments: ArrayLike | None = None,
-        colors: AttributeLike | None = None,
-        size: float = 1.5,
-        material: Material | Sequence[Part] | None = None,
-        *,
-        normals: ArrayLike | None = None,
-        uvs: ArrayLike | None = None,
-        color_space: ColorSpace = "srgb",
-        name: str = "",
-    ) -> None:
-        super().__init__(positions, color_space, name)
-        if segments is None:
-            segments = np.arange(len(self._positions) - 1)[:, None] + (0, 1)
-        self._elements: Array = index_array(segments, "segments", (None, 2), len(self._positions))
-        self._size = positive(size, "size")
-        self._attributes = self._checked_attributes(normals=normals, colors=colors, uv0=uvs)
-        self._parts = self._checked_parts(material)
-
-    @property
-    def segments(self) -> Array:
-        return read_only(self._elements)
