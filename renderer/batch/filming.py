@@ -35,6 +35,7 @@ class Film:
     times: list[float | None]
     settings: Settings
     is_turntable: bool
+    is_played: bool
 
     @classmethod
     def plan(
@@ -69,7 +70,7 @@ class Film:
         steps = range(whole_number(frames, "frames", 1, 10**6))
         start = settings.time or 0.0
         times = [(start + step / fps) % (duration or np.inf) if play else settings.time for step in steps]
-        return cls(scene, times, settings, not play if turntable is None else bool(turntable))
+        return cls(scene, times, settings, not play if turntable is None else bool(turntable), bool(play))
 
     def pose(self, index: int) -> Scene:
         return self.scene.at(self.times[index], self.settings.animation)

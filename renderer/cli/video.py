@@ -50,7 +50,7 @@ def record(
     is_placed = saved is not None or options.camera is not None or options.eye is not None or options.orthographic
     turntable = options.turntable or (False if is_placed else None)
     film = Film.plan(scene, settings, writer.fps, turntable, options.play, options.seconds, options.frames)
-    if is_placed and not film.is_turntable and not scene.animations:
+    if is_placed and not (film.is_turntable or film.is_played or scene.animations):
         raise rd.InputError("nothing would move: the model has no animation, and the camera is fixed")
     options.views = len(film.times) if film.is_turntable else None
     if options.camera is not None:  # The file may animate it.

@@ -11,6 +11,7 @@ from PIL import Image, ImageSequence
 
 import renderer as rd
 from renderer.cli import main
+from tests.batch.models import pixels_of
 
 COLORS = [(200, 30, 40), (20, 180, 60), (30, 60, 220)]
 
@@ -127,3 +128,10 @@ def test_a_shader_that_reads_the_time_is_played(tmp_path):
     clock = rd.Shader(fragment="out vec4 c; void main() { c = vec4(time, 0, 0, 1); }")
     rd.render_video(rd.box(), tmp_path / "frame.png", fps=5, frames=3, size=(9, 9), shader=clock)
     assert [Image.open(path).getpixel((4, 4))[0] for path in sorted(tmp_path.iterdir())] == [0, 51, 102]
+
+
+def test_the_command_plays_such_a_shader_before_a_fixed_camera():
+    Path("clock.frag").write_text("out vec4 c; void main() { c = vec4(time, 0, 0, 1); }")
+    flags = "-o frames/v.png --fps 5 --frames 3 --size 9 --shader clock.frag --eye 0 4 0.1"
+    assert main(["render", *flags.split()]) == 0
+    assert [pixels_of(path)[4, 4, 0] for path in sorted(Path("frames").iterdir())] == [0, 51, 102]
