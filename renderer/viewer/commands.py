@@ -85,7 +85,7 @@ def hide_selection(app: "App") -> None:
 
 
 def isolate_selection(app: "App") -> None:
-    """Hide every branch with geometry that does not lead to the selection."""
+    """Hide every branch with geometry or a volume that does not lead to the selection."""
     session, scene = app.session, app.session.scene
     if session.selection is None:
         return
@@ -94,7 +94,7 @@ def isolate_selection(app: "App") -> None:
         session.set_visible(kept, True)
         for row in children[int(scene.table.parents[scene.table.row_of_id[kept.id]])]:
             sibling = scene.node(int(scene.table.ids[row]))
-            if sibling != kept and (sibling.mesh is not None or row in children):
+            if sibling != kept and (sibling.mesh is not None or sibling.volume is not None or row in children):
                 session.set_visible(sibling, False)
 
 

@@ -83,6 +83,14 @@ def test_hiding_and_isolating(user):
     assert [node.visible for node in user.viewer.scene.nodes] == [False, True, True]
 
 
+def test_isolating_hides_volumes_and_leaves_lights(user):
+    scene = user.viewer.scene
+    cloud, light = scene.add(rd.Volume(np.zeros((2, 2, 2)))), scene.add(rd.AmbientLight())
+    user.viewer.selection = scene.node("red")
+    user.press("i")
+    assert (cloud.visible, light.visible) == (False, True)
+
+
 def test_each_guide_and_the_help_come_and_go(user):
     plain = user.press("a", "3").sees()
     for key in "gxwh":
