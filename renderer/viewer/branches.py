@@ -3,6 +3,8 @@
 import numpy as np
 
 from renderer.maths.arrays import Array
+from renderer.scene.extent import posed_positions
+from renderer.scene.geometry import Geometry, Points
 from renderer.scene.graph import Scene
 from renderer.scene.node import Node, row_of
 from renderer.scene.table import NO_PARENT, NodeTable
@@ -37,11 +39,16 @@ def ancestors(node: Node) -> list[Node]:
 
 
 def scene_of_branch(scene: Scene, node: Node) -> Scene:
-    """A scene of just the branch's visible geometry, where it stands in the world."""
+    """A stand-in to frame: just the branch's visible geometry, where it is drawn in the world."""
     table, branch = scene.table, Scene()
     world, is_shown = table.world()
     rows = branch_rows(table, node)
     rows = rows[is_shown[rows]]
-    branch.add_many([table.contents[row] for row in rows.tolist()], world[rows])
+    contents, matrices = [table.contents[row] for row in rows.tolist()], world[rows]
+    for place, content in enumerate(contents):
+        if isinstance(content, Geometry) and content.is_deformable:  # Its joints and weights do not come along.
+            contents[place] = Points(content.drawn_positions(posed_positions(table, int(rows[place]), content)))
+            matrices[place] = np.eye(4)
+    branch.add_many(contents, matrices)
     branch.up = scene.up
     return branch

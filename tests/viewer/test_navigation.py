@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import renderer as rd
+from renderer.viewer.session import Session
 from tests.viewer.scenes import FRONT, GREEN_FRONT, RED_FRONT, count, project, two_boxes
 from tests.viewer.user import WINDOW, without_compass
 from tools.displays import xdotool
@@ -146,3 +147,21 @@ def test_resizing(user):
     user.until(lambda: user.app.picture.statistics.size == (517, 389))
     assert_shows_what_render_gives(user.settle())
     assert user.click(place(user, GREEN_FRONT)).viewer.selection.name == "green"
+
+
+@pytest.mark.parametrize("mover", ["joint", "target"])
+def test_a_deformed_selection_is_framed_where_it_is_drawn(mover):
+    scene, session, box = two_boxes(), Session(), rd.box()
+    if mover == "joint":
+        node, joint = scene.add(box.with_skinning(np.zeros((24, 1), int), np.ones((24, 1)))), scene.add(None)
+        node.skin = rd.Skin([joint])
+        joint.matrix = rd.translation(9, 5, 0)
+    else:
+        node = scene.add(box.with_targets([rd.MorphTarget(np.tile((9, 5, 0), (24, 1)))]))
+        node.morph_weights = [1]
+    rigid = scene.add(box, rd.translation(9, 5, 0))
+    session.show(scene, None)
+    session.frame(rigid)
+    expected = session.navigator.camera.eye
+    session.frame(node)
+    assert session.navigator.camera.eye == pytest.approx(expected)
