@@ -224,7 +224,9 @@ def test_a_background_image_gives_the_size_and_comes_back():
         ("inspect wedge.obj --vertex wedge first", 2, "'first'"),
         ("inspect wedge.obj --vertex wedge 4", 2, "index"),
         ("inspect wedge.obj --triangle wedge 0", 2, "-o"),
+        ("inspect wedge.obj --triangle wedge 0 --output=", 2, ".png"),
         ("inspect wedge.obj --sheet out.bmp", 2, ".png"),
+        ("inspect wedge.obj --sheet=", 2, ".png"),
         ("info .", 1, "folder"),
     ],
 )

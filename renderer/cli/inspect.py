@@ -30,9 +30,8 @@ def run(options: argparse.Namespace) -> None:
     # Mistakes in the call are found before a large file is read.
     if (options.triangle is None) != (options.output is None):
         raise rd.InputError("--triangle and -o go together: the one is drawn to the other")
-    paths = {
-        name: checked_path(path) for name, path in (("sheet", options.sheet), ("triangle", options.output)) if path
-    }
+    wanted = {"sheet": options.sheet, "triangle": options.output}
+    paths = {name: checked_path(path) for name, path in wanted.items() if path is not None}
     vertex, triangle = _element(options.vertex, "--vertex"), _element(options.triangle, "--triangle")
     view, settings = subject.view_and_settings(options)
 
