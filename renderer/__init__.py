@@ -1,5 +1,7 @@
 """A fast, exact GPU renderer for Python, on real OpenGL shaders."""
 
+from renderer import interrupts as interrupts  # isort: skip  (It must come before anything slow.)
+
 from importlib import import_module
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from PIL import Image
 import renderer as rd
 from renderer.cli import main
 from renderer.pipeline.settings import DECLARED
-from tests.processes import run_python
+from tests.processes import ROOT, run_python
 
 WEDGE = "o wedge\nv 0 0 0\nv 2 0 0\nv 0 1 0\nv 0 0 3\nf 1 2 3\nf 1 3 4\nf 1 4 2\nf 2 4 3\n"
 PAINT = """uniform float gain;
@@ -298,3 +299,15 @@ def test_strict_turns_a_warning_into_a_failure(line, tmp_path, capsys):
     failure = capsys.readouterr().err
     assert main(line.split()) == 0
     assert capsys.readouterr().err.replace("warning:", "error:") == failure
+
+
+@pytest.mark.parametrize(
+    ("start", "is_quiet"), [("-m renderer info", True), ("renderer info", True), ("mine.py renderer", False)]
+)
+def test_an_interrupt_during_the_imports_prints_a_traceback_only_in_other_programs(start, is_quiet, tmp_path):
+    (tmp_path / "numpy.py").write_text("raise KeyboardInterrupt")
+    for script in ("renderer", "mine.py"):
+        (tmp_path / script).write_text("from renderer.cli import main")
+    result = run_python(*start.split(), PYTHONPATH=os.pathsep.join([str(tmp_path), str(ROOT)]))
+    assert result.returncode != 0
+    assert result.stderr == "" if is_quiet else "KeyboardInterrupt" in result.stderr

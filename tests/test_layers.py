@@ -7,6 +7,7 @@ import pytest
 from tests.processes import ROOT, output_of
 
 LAYERS = [
+    "interrupts",
     "errors",
     "resources",
     "maths",
