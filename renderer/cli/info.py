@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> None:
 def summarise(scene: rd.Scene) -> dict[str, Any]:
     """Vertices, triangles, segments and points count once for each node that holds them."""
     placed = [node.mesh for node in scene.nodes if node.mesh is not None]
-    materials = list({part.material: None for mesh in dict.fromkeys(placed) for part in mesh.parts})
+    materials = list(dict.fromkeys(scene.table.materials()))
     images = {id(texture.pixels): texture for material in materials for texture in material.textures.values()}
     kinds = {"triangles": rd.Mesh, "segments": rd.Lines, "points": rd.Points}
     lowest, highest = scene.bounds

@@ -139,10 +139,9 @@ class LiveShaders:
             in_use = [each.in_use for each in self._with(slot.role) if each.in_use]
             self._session.change(**{slot.role: in_use if slot.role == "post" else shader})
         elif before is not shader:
-            for geometry in self._session.scene.table.rows_of_geometries():
-                for part in geometry.parts:
-                    if part.material.shader is before:
-                        part.material.shader = shader
+            for material in self._session.scene.table.materials():
+                if material.shader is before:
+                    material.shader = shader
 
     def _fail(self, slot: Slot, error: RendererError) -> None:
         slot.is_tried = True
