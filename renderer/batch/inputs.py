@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from renderer.batch.recipe import digest_of
 from renderer.errors import InputError, LoadError
-from renderer.formats.loading import MODEL_EXTENSIONS, path_argument, reading
+from renderer.formats.loading import MODEL_EXTENSIONS, bytes_of, path_argument
 
 _LISTS = (".txt", ".lst", ".list")
 _UP = "_up"
@@ -88,13 +88,12 @@ def _listed(path: Path) -> list[Path]:
     if str(path) == "-":
         data = sys.stdin.buffer.read()
     elif path.suffix.lower() in _LISTS and not os.path.isdir(path):  # noqa: PTH112
-        with reading(path) as (_, data):
-            pass
+        data = bytes_of(path)
     else:
         return [path]
     if b"\0" in data:
         raise InputError(f"{path} must be UTF-8 text with a path on each line")
-    lines = [os.fsdecode(line.strip()) for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()]
+    lines = [line.strip(" \t") for line in data.decode("utf-8-sig", "surrogateescape").splitlines()]
     entries = [Path(line) for line in lines if line and not line.startswith("#")]
     # One choice for the whole list, so that a missing file cannot move the root.
     is_beside = sum(os.path.lexists(path.parent / each) for each in entries) > sum(map(os.path.lexists, entries))

@@ -13,7 +13,7 @@ from typing import Any
 
 from renderer.batch.jobs import Job
 from renderer.errors import SaveError
-from renderer.formats.atomic import atomic_file, is_partial
+from renderer.formats.atomic import is_partial, write_atomically
 
 VERSION = 1
 RECORD = ".record.json"
@@ -84,8 +84,7 @@ class ModelFolder:
         self._put(RECORD, json_bytes(record | {"files": files, "warnings": list(warnings), "facts": facts}))
 
     def _put(self, name: str, data: bytes) -> int:
-        with atomic_file(self._job.folder / name) as stream:
-            stream.write(data)
+        write_atomically(self._job.folder / name, data)
         return len(data)
 
 

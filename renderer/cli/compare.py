@@ -6,10 +6,11 @@ from pathlib import Path
 import renderer as rd
 from renderer.batch.inputs import SHEETS, files_below
 from renderer.cli.terminal import say
-from renderer.formats.atomic import atomic_file
+from renderer.formats.atomic import write_atomically
 from renderer.formats.comparing import DIFFERENCE_ENDING, SHIFT, THRESHOLD, TOLERANCE
 from renderer.formats.frame_files import PICTURE_FORMATS
-from renderer.formats.loading import reading
+from renderer.formats.image_files import read_image
+from renderer.formats.loading import bytes_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,11 +36,8 @@ def run(options: argparse.Namespace) -> None:
     for actual, expected, difference in pairs:
         problem = _problem(options, actual, expected, difference)
         if problem is not None and options.update and actual.exists():
-            rd.compare(actual, actual)  # What is not a picture must not replace one.
-            with reading(actual) as (_, data):
-                pass
-            with atomic_file(expected) as stream:
-                stream.write(data)
+            read_image(actual)  # What is not a picture must not replace one.
+            write_atomically(expected, bytes_of(actual))
             say(f"stored {expected}")
         elif problem is not None:
             failures += 1

@@ -35,3 +35,8 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with atomic_file(path) as stream:
+        stream.write(data)

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeAlias
 import numpy as np
 
 from renderer.errors import InputError, SaveError
-from renderer.formats.atomic import atomic_file
+from renderer.formats.atomic import atomic_file, write_atomically
 from renderer.formats.image_files import encode_jpeg, encode_png, encode_webp
 from renderer.formats.loading import path_argument
 from renderer.formats.previews import preview
@@ -109,9 +109,7 @@ def save_outputs(outputs: Outputs, path: Path, output: str | None, quality: int 
     encode, longest_side = PICTURE_FORMATS[path.suffix.lower()]
     if max(outputs[name].shape[:2]) > longest_side:
         raise SaveError(f"{path} cannot be written: the format's longest side is {longest_side} pixels; use .png")
-    encoded = encode(preview(name, outputs[name]), quality)
-    with atomic_file(path) as stream:
-        stream.write(encoded)
+    write_atomically(path, encode(preview(name, outputs[name]), quality))
     return path
 
 

@@ -82,6 +82,11 @@ def reading(path: str | os.PathLike[str]) -> Iterator[tuple[Path, bytes]]:
         yield file, stream.read()
 
 
+def bytes_of(path: str | os.PathLike[str]) -> bytes:
+    with reading(path) as (_, data):
+        return data
+
+
 @contextmanager
 def _opened(path: str | os.PathLike[str]) -> Iterator[tuple[Path, BinaryIO]]:
     file = path_argument(path, "path")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from renderer.formats.atomic import atomic_file
+from renderer.formats.atomic import write_atomically
 from renderer.formats.frame import Frame
 from renderer.pipeline.programmable.locating import given_numbers
 from renderer.pipeline.renderer import Renderer
@@ -105,8 +105,7 @@ class Inspection:
         content = self.answer.content
 
         def write_report(file: Path) -> None:
-            with atomic_file(file) as stream:
-                stream.write(json.dumps(content.as_dict(), indent=2).encode() + b"\n")
+            write_atomically(file, json.dumps(content.as_dict(), indent=2).encode() + b"\n")
 
         extension, write = (".png", content.save) if isinstance(content, Frame) else (".json", write_report)
         ending = f"_{self.answer.title.lower().replace(' ', '_')}{extension}"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from renderer.errors import SaveError
-from renderer.formats.atomic import atomic_file
+from renderer.formats.atomic import write_atomically
 from renderer.formats.loading import path_argument
 from renderer.viewer.session import Session
 from renderer.viewer.view_files import encode_view
@@ -19,9 +19,7 @@ _LONGEST_STEM = 48
 
 def save_view(session: Session, path: Destination = None, overwrite: bool = False) -> Path:
     def write(file: Path) -> None:
-        data = encode_view(session.saved_view(), file.absolute().parent)
-        with atomic_file(file) as stream:
-            stream.write(data)
+        write_atomically(file, encode_view(session.saved_view(), file.absolute().parent))
 
     return save_new(session, path, ".json", overwrite, write)
 
