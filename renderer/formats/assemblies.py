@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 
 Key = TypeVar("Key", bound=Hashable)
 

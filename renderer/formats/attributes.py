@@ -5,8 +5,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from renderer.formats.faults import FormatError
 from renderer.formats.levels import full_scale
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.model_files import ModelFiles
 from renderer.maths.arrays import Array, all_finite
 from renderer.scene.material import default_material
 

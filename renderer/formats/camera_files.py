@@ -4,8 +4,8 @@ import json
 import os
 from typing import Any, NamedTuple
 
+from renderer.formats.faults import FormatError
 from renderer.formats.loading import reading
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, Size, float_array
 from renderer.scene.camera import Camera, FixedLens
 

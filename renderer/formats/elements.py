@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from renderer.formats.attributes import is_one_color
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.maths.arrays import Array, handed_over
 from renderer.maths.indexed import Indexed
 from renderer.maths.polygons import triangulate

@@ -8,8 +8,8 @@ from collections.abc import Collection
 import numpy as np
 
 from renderer.errors import warn
+from renderer.formats.faults import FormatError
 from renderer.formats.loading import reading
-from renderer.formats.model_files import FormatError
 from renderer.formats.primaries import XYZ, Chromaticities, in_srgb_primaries
 from renderer.maths.arrays import Array, all_finite, read_only
 from renderer.scene.environment import Environment

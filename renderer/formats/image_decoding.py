@@ -2,13 +2,15 @@
 
 import io
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from renderer.formats import ktx2
+from renderer.formats.faults import FormatError
 from renderer.formats.levels import full_scale
 from renderer.maths.arrays import Array
 from renderer.scene.texture import rgba_pixels
@@ -33,8 +35,35 @@ class Undecoded(NamedTuple):
     decode: Callable[[], Array]
 
 
-def open_image(data: bytes | memoryview) -> Undecoded | None:
-    """None if the format is not known. On damaged data, Pillow's many decoders raise nearly every kind of error."""
+def decode_image(data: bytes | memoryview, name: str) -> Array:
+    try:
+        image = known_image(data, name)
+    except BombError as error:
+        raise FormatError(f"{name} {error}") from None
+    with decoding_errors(name):
+        return image.decode()
+
+
+def known_image(data: bytes | memoryview, name: str) -> Undecoded:
+    with decoding_errors(name):
+        image = _open_image(data)
+    if image is None:
+        raise FormatError(f"{name} is not an image in a known format")
+    return image
+
+
+@contextmanager
+def decoding_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, BombError):
+        raise
+    except Exception as error:  # On damaged data, Pillow's many decoders raise nearly every kind.
+        raise FormatError(f"{name} cannot be decoded ({error})") from None
+
+
+def _open_image(data: bytes | memoryview) -> Undecoded | None:
+    """None if the format is not known."""
     if data[: len(ktx2.MAGIC)] == ktx2.MAGIC:
         found = Undecoded(*ktx2.checked_size(data), partial(ktx2.decode, data))
     elif (image := _pillow_image(data)) is not None:

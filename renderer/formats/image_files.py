@@ -6,8 +6,8 @@ import struct
 
 import numpy as np
 
+from renderer.formats.image_decoding import decode_image
 from renderer.formats.loading import reading
-from renderer.formats.model_files import decode_image
 from renderer.maths.arrays import Array
 from renderer.maths.colour import linear_from_srgb, srgb_from_linear
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from renderer.errors import InputError, LoadError
-from renderer.formats.model_files import FormatError, ModelFiles, refuse_stand_in
+from renderer.formats.faults import FormatError, refuse_stand_in
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.names import printable
 from renderer.formats.streams import peek
 from renderer.scene.graph import Scene

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from xml.parsers import expat
 
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 
 
 def parse_xml(

@@ -15,7 +15,8 @@ from renderer.formats.attributes import (
     usable_normals,
 )
 from renderer.formats.elements import cut_polygons, scene_of
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.records import Field, Lists, even_rows, read_records
 from renderer.formats.streams import as_utf8, peek, whole_lines
 from renderer.formats.text import NumberRows, number_rows, padded_rows

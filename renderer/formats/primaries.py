@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 from renderer.maths.arrays import Array
 
 Chromaticities: TypeAlias = Sequence[float]

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeAlias
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 from renderer.formats.streams import PIECE_BYTES, peek
 from renderer.maths.arrays import Array, concatenated_ranges
 

@@ -10,7 +10,8 @@ import numpy as np
 from renderer.formats.attributes import checked_positions, owner_of
 from renderer.formats.decimals import key_of
 from renderer.formats.elements import cut_polygons, scene_of
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.streams import Growing, as_utf8, peek, whole_lines
 from renderer.formats.text import Block, blocks
 from renderer.maths.arrays import Array

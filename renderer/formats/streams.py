@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import DTypeLike
 
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 from renderer.maths.arrays import Array
 
 PIECE_BYTES = 1 << 18

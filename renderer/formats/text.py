@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from renderer.formats.decimals import PADDING, SPACE, Scanner
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 from renderer.formats.streams import Growing
 from renderer.maths.arrays import Array, concatenated_ranges
 

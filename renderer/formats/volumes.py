@@ -10,7 +10,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from renderer.errors import RendererError
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.streams import peek
 from renderer.maths.arrays import Array
 from renderer.scene.contours import NEEDS_EXTRA

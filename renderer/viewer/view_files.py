@@ -12,8 +12,8 @@ import numpy as np
 
 from renderer.errors import InputError
 from renderer.formats.environments import load_environment
+from renderer.formats.faults import FormatError
 from renderer.formats.loading import reading
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, number, positive
 from renderer.maths.transforms import axis_vector
 from renderer.scene.camera import Camera, FixedLens, Orthographic, Perspective

@@ -6,8 +6,9 @@ import pytest
 
 from renderer.errors import LoadError
 from renderer.formats import gltf
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf.draco_header import declared_counts
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.model_files import ModelFiles
 from renderer.scene.geometry import Points
 from tests.formats.gltf_files import GltfFile
 

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from renderer.errors import LoadError, RendererWarning
 from renderer.formats import gltf
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from tests.formats.gltf_files import TRIANGLE, GltfFile, data_uri, glb
 
 

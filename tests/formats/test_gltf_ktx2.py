@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from renderer.errors import LoadError, RendererWarning
-from renderer.formats.model_files import FormatError, decode_image
+from renderer.formats.faults import FormatError
+from renderer.formats.image_decoding import decode_image
 from tests.formats.gltf_files import GltfFile
 from tests.formats.ktx2.make import ENCODINGS, FOLDER, PIXELS
 

@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from renderer.errors import InputError, LoadError, RendererWarning
+from renderer.formats.faults import FormatError
+from renderer.formats.image_decoding import decode_image
 from renderer.formats.loading import load, reading
-from renderer.formats.model_files import FormatError, ModelFiles, decode_image
+from renderer.formats.model_files import ModelFiles
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and pipes")
 FILES = (
@@ -109,7 +111,7 @@ def test_references_that_name_no_file(files, reference, cause):
 
 @posix_only
 def test_links_are_followed_only_within_bounds(root, files):
-    folder = files.folder
+    folder = files.model.parent
     for name, target in {
         "in.png": "own.png",
         "out.png": "../private.png",

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import renderer as rd
-from renderer.formats.model_files import decode_image
+from renderer.formats.image_decoding import decode_image
 from tests.formats.gltf_files import picture
 from tests.formats.mesh_files import load, only
 

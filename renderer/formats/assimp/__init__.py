@@ -16,7 +16,8 @@ from renderer.formats.assimp.process import started_importer
 from renderer.formats.assimp.survey import Survey
 from renderer.formats.attributes import checked_positions, top_left_uvs, usable_colors, usable_normals
 from renderer.formats.elements import Elements
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.obj.mtl import convert_materials
 from renderer.formats.streams import as_utf8
 from renderer.maths.arrays import Array

@@ -8,8 +8,9 @@ import numpy as np
 
 from renderer.formats.assemblies import check_expansion
 from renderer.formats.assimp.survey import Survey, warn_of_unread
+from renderer.formats.faults import FormatError
 from renderer.formats.markup import local_name, parse_xml
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.model_files import ModelFiles
 from renderer.scene.camera import Camera, Orthographic, Perspective, size_of_aspect
 
 _FACES = {"triangles", "trifans", "tristrips", "polylist", "polygons"}

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 
 _BINARY = b"Kaydara FBX Binary"
 _VERSION_AT, _FIRST_RECORD = 23, 27

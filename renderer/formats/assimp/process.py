@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 
 _WORKER = Path(__file__).with_name("worker.py")
 _RESULT = "result"

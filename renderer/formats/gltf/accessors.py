@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.buffers import Buffers
 from renderer.formats.gltf.document import entry
 from renderer.formats.gltf.draco import DracoAccessor, DracoStreams, as_declared
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
 
 _COMPONENTS = {

@@ -3,11 +3,11 @@
 import numpy as np
 
 from renderer.errors import InputError
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.accessors import Accessors
 from renderer.formats.gltf.document import Document, entry
 from renderer.formats.gltf.pointers import Cast, Pointed
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
 from renderer.maths.keyframes import Interpolation
 from renderer.scene.animation import Animation, Channel

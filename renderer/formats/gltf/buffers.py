@@ -4,9 +4,9 @@ import binascii
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import meshopt_views, schema
 from renderer.formats.gltf.document import Document, entry
-from renderer.formats.model_files import FormatError
 
 _FREE_UNPACKED_BYTES = 2**28
 _BEST_COMPRESSION = 256

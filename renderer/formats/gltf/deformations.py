@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.accessors import Accessors
 from renderer.formats.gltf.document import entry
 from renderer.formats.gltf.targets import Targets
 from renderer.formats.gltf.vertices import Vertices, accessor_of
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
 from renderer.scene.deformation import MOST_JOINTS
 from renderer.scene.geometry import Geometry

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 import msgspec
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.material_extensions import MATERIAL_EXTENSIONS
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.model_files import ModelFiles
 
 Item = TypeVar("Item")
 

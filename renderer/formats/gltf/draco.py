@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict, replace
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.buffers import Buffers
 from renderer.formats.gltf.document import entry
 from renderer.formats.gltf.draco_header import declared_counts
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, read_only
 
 _FACES = -1

@@ -3,7 +3,7 @@
 import struct
 from typing import NamedTuple
 
-from renderer.formats.model_files import FormatError
+from renderer.formats.faults import FormatError
 
 _HEADER = struct.Struct("<5sBBBBH")
 _GLTF_VERSION = (2, 2)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
-from renderer.formats.model_files import FormatError
 from renderer.maths.colour import srgb_from_linear
 
 Fields: TypeAlias = dict[str, Any]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from renderer.errors import InputError
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.accessors import Accessors
 from renderer.formats.gltf.buffers import Buffers
@@ -18,7 +19,6 @@ from renderer.formats.gltf.targets import Targets
 from renderer.formats.gltf.topology import elements_of
 from renderer.formats.gltf.variants import material_numbers, variant_names, with_variants
 from renderer.formats.gltf.vertices import Vertices, read_vertices
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, all_finite, handed_over
 from renderer.scene.geometry import CREASE_ANGLE, Geometry, Lines, Mesh, Part, Points
 from renderer.scene.material import Material

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
-from renderer.formats.model_files import FormatError
 
 
 def unpacked_size(index: int, view: schema.BufferView, packing: schema.Meshopt) -> int:

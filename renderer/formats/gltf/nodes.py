@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from renderer.errors import InputError
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.cameras import read_camera
 from renderer.formats.gltf.deformations import fitted, read_skin
@@ -12,7 +13,6 @@ from renderer.formats.gltf.document import Document, entry
 from renderer.formats.gltf.lights import read_light
 from renderer.formats.gltf.meshes import Meshes
 from renderer.formats.gltf.placements import composed, node_from_instances
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
 from renderer.scene.camera import Camera
 from renderer.scene.geometry import Geometry

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.accessors import Accessors
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, all_finite
 from renderer.maths.transforms import rotations_from_quaternions
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.material_extensions import PROPERTIES, Factor, checked
-from renderer.formats.model_files import FormatError
 from renderer.scene.animation import MORPH_WEIGHTS
 from renderer.scene.material import Material
 from renderer.scene.node import Node

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.accessors import Accessors
 from renderer.formats.gltf.buffers import Buffers
 from renderer.formats.gltf.document import Document
 from renderer.formats.gltf.vertices import Vertices, accessor_of, types_of
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array, all_finite
 from renderer.maths.indexed import places_among
 from renderer.scene.deformation import MorphTarget

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from renderer.formats import ktx2
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.buffers import Buffers, embedded_bytes
 from renderer.formats.gltf.document import Document, entry
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
 from renderer.maths.decomposition import uv_transform
 from renderer.scene.texture import Filter, Texture, Wrap

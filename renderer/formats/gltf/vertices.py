@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from renderer.formats.faults import FormatError
 from renderer.formats.gltf import schema
 from renderer.formats.gltf.accessors import Accessors
-from renderer.formats.model_files import FormatError
 from renderer.maths.arrays import Array
 
 Vertices: TypeAlias = dict[str, Array]

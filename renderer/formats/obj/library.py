@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.streams import as_utf8, continued_lines, whole_lines
 from renderer.formats.text import file_name, quoted, split_statement
 from renderer.maths.arrays import Array

@@ -9,7 +9,8 @@ import numpy as np
 
 from renderer.formats.attributes import checked_positions, owner_of
 from renderer.formats.decimals import SPACE, key_of
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.streams import Growing, as_utf8, continued_lines, whole_lines
 from renderer.formats.text import Block, blocks, padded_rows, quoted
 from renderer.maths.arrays import Array

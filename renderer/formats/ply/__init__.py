@@ -15,7 +15,8 @@ from renderer.formats.attributes import (
     usable_normals,
 )
 from renderer.formats.elements import Elements, cut_polygons, scene_of
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.ply.tables import Table, read_tables
 from renderer.formats.records import Lists, side_by_side
 from renderer.maths.arrays import Array, concatenated_ranges

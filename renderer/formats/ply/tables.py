@@ -6,7 +6,8 @@ from typing import Any, BinaryIO, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.records import Columns, Field, even_rows, read_alike_records, read_records, read_records_at
 from renderer.formats.streams import as_utf8, peek, whole_lines
 from renderer.formats.text import NumberRows, file_name, number_rows, quoted, readable

@@ -9,7 +9,8 @@ from typing import BinaryIO
 import numpy as np
 
 from renderer.formats.assemblies import check_expansion
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.threemf.meshes import Meshes
 from renderer.formats.threemf.model import Model, Object, Placement
 from renderer.formats.threemf.package import Package

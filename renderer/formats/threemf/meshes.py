@@ -6,7 +6,8 @@ import numpy as np
 
 from renderer.formats.attributes import checked_indices, checked_positions, top_left_uvs, usable_colors
 from renderer.formats.elements import Elements
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.faults import FormatError
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.threemf.model import NONE, Model, Object
 from renderer.formats.threemf.package import Package
 from renderer.maths.arrays import Array

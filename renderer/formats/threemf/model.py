@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from renderer.formats.faults import FormatError
 from renderer.formats.markup import local_name, parse_xml
-from renderer.formats.model_files import FormatError, ModelFiles
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.streams import Growing
 from renderer.formats.threemf.package import Package, part_name
 from renderer.formats.threemf.runs import Runs

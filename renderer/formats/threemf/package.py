@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import BinaryIO
 from urllib.parse import unquote
 
+from renderer.formats.faults import FormatError
 from renderer.formats.markup import parse_xml
-from renderer.formats.model_files import FormatError
 
 _RELATIONSHIPS, _USUAL_MODEL = "_rels/.rels", "3d/3dmodel.model"
 _FREE_BYTES, _BEST_COMPRESSION = 2**22, 100
