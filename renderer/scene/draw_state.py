@@ -1,6 +1,6 @@
 """The fixed-function state that a material is drawn with."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args
 from renderer.errors import InputError, did_you_mean
 from renderer.maths.arrays import float_array, number, one_of, positive, whole_number
 from renderer.maths.colour import ColorLike, Rgba, parse_color
+from renderer.scene.revisions import Check, Checks
 
 Comparison: TypeAlias = Literal[
     "less", "less_equal", "equal", "not_equal", "greater_equal", "greater", "always", "never"
@@ -19,7 +20,6 @@ BlendMode: TypeAlias = Literal["alpha", "premultiplied", "add", "subtract", "mul
 Polygon: TypeAlias = Literal["fill", "wireframe", "points"]
 Planes: TypeAlias = tuple[tuple[float, ...], ...]
 Rectangle: TypeAlias = tuple[int, int, int, int]
-Check: TypeAlias = Callable[[Any, str], Any]
 Record = TypeVar("Record")
 MOST_CLIP_PLANES = 8
 
@@ -147,7 +147,7 @@ class DrawState:
         return self.color_write and not is_masked and not is_overlay and self.blend in (None, "alpha", "premultiplied")
 
 
-_ORDERING_CHECKS: dict[str, Check] = {
+_ORDERING_CHECKS: Checks = {
     "order": partial(whole_number, lowest=-(2**31)),
     "depth_test": _among(*get_args(Comparison)),
     "depth_write": checked_switch,
@@ -160,7 +160,7 @@ _ORDERING_CHECKS: dict[str, Check] = {
     "color_write": checked_switch,
 }
 _ORDERING_FIELDS = tuple(_ORDERING_CHECKS)
-_CHECKS: dict[str, Check] = {
+_CHECKS: Checks = {
     "cull": _among("none", "back", "front"),
     "front_face": _among("ccw", "cw"),
     "polygon": _among(*get_args(Polygon)),

@@ -1,6 +1,5 @@
 """Lights, in glTF's units. Positions and directions are relative to the node that holds the light."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -9,9 +8,8 @@ from numpy.typing import ArrayLike
 
 from renderer.maths import arrays
 from renderer.maths.colour import ColorLike, parse_color
-from renderer.scene.revisions import Checked
+from renderer.scene.revisions import Checked, Checks, optional
 
-Checks = dict[str, Callable[[Any, str], Any]]
 SOFTNESS = 1.0
 """A light's `softness` is its angular radius in degrees, as the lit surface sees it. The sun's is 0.27."""
 
@@ -25,7 +23,7 @@ _EMITS: Checks = {"intensity": partial(arrays.number, lowest=0), "color": parse_
 _POINTS: Checks = {"direction": lambda value, name: tuple(arrays.direction(value, name).tolist())}
 _STANDS: Checks = {
     "position": lambda value, name: tuple(arrays.float_array(value, name, (3,)).tolist()),
-    "range": lambda value, name: None if value is None else arrays.positive(value, name),
+    "range": optional(arrays.positive),
 }
 _CASTS: Checks = {"shadows": _maybe, "softness": partial(arrays.number, lowest=0, highest=30)}
 _cone_angle = partial(arrays.number, lowest=0, highest=90)

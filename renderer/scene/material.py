@@ -1,6 +1,5 @@
 """glTF's metallic-roughness material, with its KHR_materials extensions, and the classic kinds of shading."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
@@ -9,7 +8,7 @@ from renderer.errors import InputError
 from renderer.maths.arrays import number, one_of, positive
 from renderer.maths.colour import ColorLike, parse_color
 from renderer.scene.draw_state import DrawState, record_of
-from renderer.scene.revisions import Checked
+from renderer.scene.revisions import Checked, Checks, optional
 from renderer.scene.shader import Shader, surface_shader
 from renderer.scene.texture import Texture
 
@@ -60,7 +59,7 @@ def _index_of_refraction(value: Any, name: str) -> float:
     return index
 
 
-_EXTENSION_CHECKS: dict[str, Callable[[Any, str], Any]] = {
+_EXTENSION_CHECKS: Checks = {
     "ior": _index_of_refraction,
     "specular": _fraction,
     "specular_color": parse_color,
@@ -73,7 +72,7 @@ _EXTENSION_CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "transmission": _fraction,
     "thickness": _not_negative,
     "attenuation_color": parse_color,
-    "attenuation_distance": lambda value, name: None if value is None else positive(value, name),
+    "attenuation_distance": optional(positive),
     "dispersion": _not_negative,
     "diffuse_transmission": _fraction,
     "diffuse_transmission_color": parse_color,
@@ -170,7 +169,7 @@ class Material(Checked):
     """Degrees anticlockwise from the tangent."""
     anisotropy_texture: Texture | None = None
 
-    _checks: ClassVar[dict[str, Callable[[Any, str], Any]]] = {
+    _checks: ClassVar[Checks] = {
         "base_color": parse_color,
         "metallic": _fraction,
         "roughness": _fraction,
@@ -180,15 +179,15 @@ class Material(Checked):
         "emissive_strength": _not_negative,
         **{f"{name}_texture": _texture for name in _CORE_MAPS},
         "normal_scale": number,
-        "shininess": lambda value, name: None if value is None else positive(value, name),
+        "shininess": optional(positive),
         "light_map_strength": _not_negative,
         "occlusion_strength": _fraction,
         "alpha_mode": partial(one_of, options=get_args(AlphaMode)),
         "alpha_cutoff": _not_negative,
         "double_sided": lambda value, _: bool(value),
         "name": lambda value, _: str(value),
-        "state": lambda value, name: None if value is None else record_of(DrawState, value, name),
-        "shader": lambda value, name: None if value is None else surface_shader(value, name),
+        "state": optional(partial(record_of, DrawState)),
+        "shader": optional(surface_shader),
         **_EXTENSION_CHECKS,
     }
 

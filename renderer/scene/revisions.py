@@ -2,8 +2,11 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
+Check: TypeAlias = Callable[[Any, str], Any]
+"""From a value and its name to the form in which it is kept. It raises InputError for a wrong one."""
+Checks: TypeAlias = dict[str, Check]
 _stamps = itertools.count(1)
 
 
@@ -23,7 +26,7 @@ class Revised:
 class Checked(Revised):
     """A dataclass whose fields are checked whenever they are set, and whose edits count as revisions."""
 
-    _checks: ClassVar[dict[str, Callable[[Any, str], Any]]]
+    _checks: ClassVar[Checks]
     _defaults: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls) -> None:
@@ -43,3 +46,7 @@ class Checked(Revised):
 
     def __post_init__(self) -> None:
         self.__dict__["revision"] = 0
+
+
+def optional(check: Check) -> Check:
+    return lambda value, name: None if value is None else check(value, name)

@@ -1,6 +1,6 @@
 """The colour and opacity that each of a volume's values has."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,7 +11,7 @@ from renderer.errors import InputError
 from renderer.maths.arrays import Array, float_array, one_of
 from renderer.maths.grids import value_array
 from renderer.scene.color_maps import ColorMap, Window, checked_stops, checked_window, in_order, interpolated
-from renderer.scene.revisions import Checked
+from renderer.scene.revisions import Checked, Checks
 
 PRESETS = {
     "ct": (
@@ -54,7 +54,7 @@ class TransferFunction(Checked):
     opacities: Any = ((0.0, 0.0), (1.0, 1.0))
     window: Window = (0.0, 1.0)
 
-    _checks: ClassVar[dict[str, Callable[[Any, str], Any]]] = {
+    _checks: ClassVar[Checks] = {
         "colors": _colors,
         "opacities": _opacities,
         "window": checked_window,

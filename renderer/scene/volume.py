@@ -1,6 +1,5 @@
 """Values on a grid, drawn as a cloud, a projection or a surface."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypeAlias, get_args
@@ -25,7 +24,7 @@ from renderer.maths.grids import histogram, value_array
 from renderer.scene.color_maps import ColorMap, Window, checked_window, window_around
 from renderer.scene.geometry import Mesh
 from renderer.scene.named_colors import NAMED_COLORS
-from renderer.scene.revisions import Revised
+from renderer.scene.revisions import Check, Revised, optional
 from renderer.scene.survey import Survey
 from renderer.scene.transfer import PRESETS, TransferFunction
 
@@ -36,16 +35,12 @@ _MOST_INDEX = 2**22
 """Past this, float32 cannot place a voxel."""
 
 
-def _field(name: str, check: Callable[[Any, str], Any], doc: str) -> Any:
+def _field(name: str, check: Check, doc: str) -> Any:
     def set_value(voxels: "Voxels", value: Any) -> None:
         vars(voxels)[name] = check(value, name)
         voxels._mark_edited()
 
     return property(lambda voxels: vars(voxels)[name], set_value, doc=doc)
-
-
-def _optional(check: Callable[[Any, str], Any]) -> Callable[[Any, str], Any]:
-    return lambda value, name: None if value is None else check(value, name)
 
 
 def checked_spacing(value: Any, name: str, axes: int = 3) -> tuple[float, ...]:
@@ -61,7 +56,7 @@ class Voxels(Revised):
     spacing = _field("spacing", checked_spacing, "The distance between samples along each axis.")
     shaded = _field("shaded", lambda value, _: bool(value), "Whether it is lit where its values change.")
     opacity_distance = _field(
-        "opacity_distance", _optional(positive), "The thickness that has the transfer function's opacity."
+        "opacity_distance", optional(positive), "The thickness that has the transfer function's opacity."
     )
     _values: Array
     index_bounds: Array
@@ -135,7 +130,7 @@ class Volume(Voxels):
 
     mode = _field("mode", partial(one_of, options=MODES), "composite, maximum, average or first.")
     method = _field("method", partial(one_of, options=METHODS), "raycast, slices or splats.")
-    step = _field("step", _optional(partial(number, lowest=0.02, highest=16)), "Voxels between a ray's samples.")
+    step = _field("step", optional(partial(number, lowest=0.02, highest=16)), "Voxels between a ray's samples.")
     _level: float | None
 
     def __init__(
