@@ -13,10 +13,10 @@ from renderer.formats.frame import Frame
 from renderer.formats.video import FPS, VideoWriter
 from renderer.maths.arrays import positive, whole_number
 from renderer.pipeline.progress import Progress, reporting
-from renderer.pipeline.renderer import Renderer
+from renderer.pipeline.renderer import Renderer, frame_size
 from renderer.pipeline.residents import as_scene
 from renderer.pipeline.settings import Settings, shaders_of
-from renderer.scene.camera import DEFAULT_SIZE, Camera
+from renderer.scene.camera import Camera
 from renderer.scene.geometry import Points
 from renderer.scene.graph import Scene
 from renderer.scene.playback import chosen_animations
@@ -150,6 +150,6 @@ def render_video(
         frames = len(cameras)
     film = Film.plan(as_scene(scene), checked, writer.fps, False if cameras else turntable, play, seconds, frames)
     if not cameras:
-        size, sweep = checked.size or checked.background_size or DEFAULT_SIZE, film.sweep()
+        size, sweep = frame_size([], checked), film.sweep()
         cameras = Camera.orbit(sweep, len(film.times)) if film.is_turntable else [Camera.frame(sweep, size)]
     film.record(writer, cameras, renderer, progress)

@@ -8,7 +8,7 @@ import renderer as rd
 from renderer.cli import cameras, subject
 from renderer.cli.terminal import say
 from renderer.formats.frame_files import checked_path
-from renderer.scene.camera import DEFAULT_SIZE
+from renderer.pipeline.renderer import frame_size
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> None:
     view, settings = subject.view_and_settings(options)
 
     scene = subject.scene_of(options, view)
-    size = settings.size or settings.background_size or DEFAULT_SIZE
+    size = frame_size([], settings)
     [camera] = cameras.chosen(options, scene.at(settings.time, settings.animation), size, view.camera if view else None)
     reports: dict[str, Any] = {}
     pictures: dict[str, rd.Frame] = {}

@@ -7,7 +7,7 @@ import renderer as rd
 from renderer.cli import cameras, subject, video
 from renderer.cli.terminal import say
 from renderer.formats.frame_files import EXTENSIONS, checked_path, holds_all_outputs
-from renderer.scene.camera import DEFAULT_SIZE
+from renderer.pipeline.renderer import frame_size
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> None:
     view, settings = subject.view_and_settings(options)
 
     scene = subject.scene_of(options, view)
-    size = settings.size or settings.background_size or DEFAULT_SIZE
+    size = frame_size([], settings)
     if writer is not None:
         video.record(options, writer, scene, settings, size, view.camera if view else None)
         return
