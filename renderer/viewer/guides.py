@@ -6,17 +6,54 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.maths.bounds import box_corners
-from renderer.maths.transforms import upright_basis
+from renderer.maths.transforms import transform_points, upright_basis
 from renderer.scene.geometry import Lines
 from renderer.scene.graph import Scene
 from renderer.scene.material import Material
 from renderer.viewer.section import Section
+from renderer.viewer.session import Session
 
 AXIS_COLORS = ((0.93, 0.33, 0.35), (0.47, 0.78, 0.25), (0.3, 0.56, 0.97))
 ACCENT = (1.0, 0.66, 0.16)
 _GRID_REACH = 2.2
 """In radii of the scene."""
 _MAJOR_EVERY = 5
+
+
+class Guides:
+    """Those that a session shows, made again only when one would differ."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._stamp: object = None
+        self._scene = Scene()
+
+    def scene(self, width: float) -> Scene | None:
+        session, navigator = self._session, self._session.navigator
+        background = session.settings["background"]
+        ground = background[:3] if isinstance(background, tuple) and background[3] else (0.25, 0.25, 0.25)
+        corners = _corners_of_volume(session)
+        shown = session.shows_grid, session.shows_axes, session.section, corners is not None and corners.tobytes()
+        stamp = shown, navigator.bounds.tobytes(), session.scene.up.tobytes(), ground, width
+        if stamp != self._stamp:
+            bounds, radius, scene = navigator.bounds, navigator.radius, Scene()
+            if session.shows_grid:
+                scene.add(grid(bounds, radius, session.scene.up, np.array(ground), width))
+            if session.shows_axes:
+                scene.add(_axes(bounds, radius, width))
+            if session.section is not None:
+                scene.add(_section_edge(session.section, bounds, width))
+            if corners is not None:
+                scene.add(_box_edges(corners, width))
+            self._stamp, self._scene = stamp, scene
+        return self._scene if any(shown) else None
+
+
+def _corners_of_volume(session: Session) -> Array | None:
+    """Of the selection, if it is one. A cloud has no outline to show that it is selected."""
+    if (node := session.selection) is None or node.volume is None:
+        return None
+    return transform_points(session.posed().node(node.id).world_matrix, box_corners(node.volume.bounds))
 
 
 def grid_step(radius: float) -> float:
@@ -52,14 +89,14 @@ def grid(bounds: Array, radius: float, up: Array, ground: Array, width: float) -
     return _lines(np.stack([x, floor, z], -1) @ basis.T, starts[:, None] + (0, 1), colors, width)
 
 
-def axes(bounds: Array, radius: float, width: float) -> Lines:
+def _axes(bounds: Array, radius: float, width: float) -> Lines:
     """The positive half of each axis, from the origin to beyond the box."""
     ends = np.diag(np.maximum(bounds[1], 0) + radius / 2)
     positions = np.stack([np.zeros((3, 3)), ends], 1).reshape(6, 3)
     return _lines(positions, np.arange(6).reshape(3, 2), np.repeat(AXIS_COLORS, 2, axis=0), 2 * width)
 
 
-def section_edge(section: Section, bounds: Array, width: float) -> Lines:
+def _section_edge(section: Section, bounds: Array, width: float) -> Lines:
     """A rectangle in the plane, a little larger than the box."""
     basis = upright_basis(section.normal)
     corners = (box_corners(bounds) - section.point) @ basis
@@ -69,17 +106,10 @@ def section_edge(section: Section, bounds: Array, width: float) -> Lines:
     return _lines(ring, (np.arange(4)[:, None] + (0, 1)) % 4, np.tile(ACCENT, (4, 1)), 1.5 * width)
 
 
-def box_edges(corners: Array, width: float) -> Lines:
+def _box_edges(corners: Array, width: float) -> Lines:
     """From corners in the order of `box_corners`."""
     edges = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
     return _lines(corners, np.array(edges), np.tile(ACCENT, (8, 1)), width)
-
-
-def scene_of(lines: list[Lines]) -> Scene | None:
-    scene = Scene()
-    for each in lines:
-        scene.add(each)
-    return scene if lines else None
 
 
 def _lines(positions: Array, segments: Array, colors: Array, width: float) -> Lines:

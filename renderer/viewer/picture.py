@@ -9,13 +9,11 @@ import numpy as np
 
 from renderer.gpu.context import Context
 from renderer.maths.arrays import Array, Size
-from renderer.maths.bounds import box_corners
-from renderer.maths.transforms import transform_points
 from renderer.pipeline.passes import Step
 from renderer.pipeline.renderer import Renderer
 from renderer.scene.camera import Camera
 from renderer.scene.graph import Scene
-from renderer.viewer import guides
+from renderer.viewer.guides import Guides
 from renderer.viewer.pacing import FrameTime, Pacer
 from renderer.viewer.present import Presenter
 from renderer.viewer.screenshots import pixels_of
@@ -59,7 +57,7 @@ class Picture:
         self._changed_at = self._rest_at = 0.0
         self._best: Iterator[Step] | None = None
         self._best_pixels: Array | None = None
-        self._guides: tuple[object, Scene | None] = ((), None)
+        self._guides = Guides(session)
         self._record: Callable[[FrameTime], None] | None = None
         """Who wants to know the time of the frame that is being drawn."""
 
@@ -97,9 +95,10 @@ class Picture:
             self._drawn_scene, self._drawn_camera = session.scene, camera
             try:
                 # A large cloud takes seconds, and a click should be answered before that.
-                self._draw_draft(scale) if is_moving or self._thinner.is_needed(session.scene) else self._draw_fast(
-                    scale
-                )
+                if is_moving or self._thinner.is_needed(session.scene):
+                    self._draw_draft(scale)
+                else:
+                    self._draw_fast(scale)
             finally:
                 self._drawn, self._changed_at = self._stamp(scale), time.monotonic()
                 self._rest_at = self._changed_at + (_REST_SECONDS_WHILE_HELD if is_held else _REST_SECONDS)
@@ -148,7 +147,7 @@ class Picture:
         self._best = self._best or self._steps(self._session.size, scale)
         step = self._draw(self._best, scale)
         self.stage = "best" if step.done < 1 else "final"
-        if step.done == 1 and self._guide_lines(scale) is None:
+        if step.done == 1 and self._guides.scene(scale) is None:
             self._best_pixels = pixels_of(step, self._session.size)
 
     def _steps(self, size: Size, scale: float, stand_in: Scene | None = None, **overrides: Any) -> Iterator[Step]:
@@ -156,7 +155,7 @@ class Picture:
         settings = session.render_settings | overrides | ({} if session.has_scene else _BEFORE_A_SCENE)
         self.statistics.size, self.statistics.samples = size, settings["samples"]
         outputs = ("color",) if session.selection is None else ("color", "instance")
-        guide_lines = self._guide_lines(scale)
+        guide_lines = self._guides.scene(scale)
         return self._renderer.steps(
             stand_in or session.scene, self.camera, guide_lines, size=size, outputs=outputs, **settings
         )
@@ -175,30 +174,3 @@ class Picture:
             density = scale * statistics.size[1] / session.size[1]
             self._presenter.compose(step.targets, statistics.size, session.selected_ids(), is_opaque, density)
         return step
-
-    def _guide_lines(self, scale: float) -> Scene | None:
-        session, navigator = self._session, self._session.navigator
-        background = session.settings["background"]
-        ground = background[:3] if isinstance(background, tuple) and background[3] else (0.25, 0.25, 0.25)
-        corners = _corners_of_volume(session)
-        shown = session.shows_grid, session.shows_axes, session.section, corners is not None and corners.tobytes()
-        stamp = shown, navigator.bounds.tobytes(), session.scene.up.tobytes(), ground, scale
-        if stamp != self._guides[0]:
-            bounds, radius, lines = navigator.bounds, navigator.radius, []
-            if session.shows_grid:
-                lines.append(guides.grid(bounds, radius, session.scene.up, np.array(ground), scale))
-            if session.shows_axes:
-                lines.append(guides.axes(bounds, radius, scale))
-            if session.section is not None:
-                lines.append(guides.section_edge(session.section, bounds, scale))
-            if corners is not None:
-                lines.append(guides.box_edges(corners, scale))
-            self._guides = stamp, guides.scene_of(lines)
-        return self._guides[1]
-
-
-def _corners_of_volume(session: Session) -> Array | None:
-    """Of the selection, if it is one. A cloud has no outline to show that it is selected."""
-    if (node := session.selection) is None or node.volume is None:
-        return None
-    return transform_points(session.posed().node(node.id).world_matrix, box_corners(node.volume.bounds))
