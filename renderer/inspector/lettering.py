@@ -1,15 +1,10 @@
 """The paper and type that the inspector's pictures share."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from renderer.formats.frame import Frame
 from renderer.maths.arrays import Size
 from renderer.scene.camera import Camera
-
-if TYPE_CHECKING:
-    pass
 
 PAPER, INK, FAINT_INK = (255, 255, 255, 255), (25, 28, 34, 255), (95, 101, 112, 255)
 

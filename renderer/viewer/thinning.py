@@ -6,8 +6,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from renderer.maths.arrays import Array
-from renderer.maths.indexed import Indexed
 from renderer.scene.geometry import Points
 from renderer.scene.graph import Lineage, Scene
 
@@ -64,20 +62,18 @@ def _some_of(cloud: Points, count: int) -> Points:
     rows = ((np.arange(count) + np.random.default_rng(0).random(count)) * (cloud.element_count / count)).astype(np.intp)
     rows = np.minimum(rows, cloud.element_count - 1)
 
-    def taken(name: str) -> Array | None:
-        values = cloud.attribute(name)
-        if isinstance(values, Indexed):
-            return np.take(values.values, np.ravel(values.indices)[rows], axis=0)
-        return None if values is None else values[rows]
-
+    colors, normals, uvs = (
+        None if values is None else np.asarray(values)[rows]
+        for values in map(cloud.attribute, ("colors", "normals", "uv0"))
+    )
     some = Points(
         cloud.positions[rows],
-        taken("colors"),
+        colors,
         cloud.size,
         cloud.material,
         size_unit="scene" if cloud.size_unit == "scene" else "pixels",
-        normals=taken("normals"),
-        uvs=taken("uv0"),
+        normals=normals,
+        uvs=uvs,
         color_space=cloud.color_space,
     )
     return some.with_attributes(**{name: values[rows] for name, values in cloud.attributes.items()})
