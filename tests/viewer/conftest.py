@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import renderer as rd
+from renderer.viewer import navigation, picture
 from tests.viewer.user import SCREEN, WINDOW, User
 from tools.displays import virtual_display
 
@@ -33,6 +34,9 @@ def folder(tmp_path, monkeypatch):
 def open_viewer(display, folder, monkeypatch):
     """Opens a window at the screen's corner, and gives a user who sits before it."""
     users = []
+    # Every action glides and rests as ever, but without the time that a person's eye needs.
+    monkeypatch.setattr(picture, "_REST_SECONDS", 0.03)
+    monkeypatch.setattr(navigation, "_GLIDE_SECONDS", 0.06)
 
     def open_one(content, camera=None, **options):
         viewer = rd.view(content, camera, block=False, **{"size": WINDOW, "panel": False} | options)
