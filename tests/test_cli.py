@@ -8,6 +8,7 @@ from PIL import Image
 import renderer as rd
 from renderer.cli import main
 from renderer.pipeline.settings import DECLARED
+from tests.image_files import pixels_of
 from tests.processes import ROOT, run_python
 
 WEDGE = "o wedge\nv 0 0 0\nv 2 0 0\nv 0 1 0\nv 0 0 3\nf 1 2 3\nf 1 3 4\nf 1 4 2\nf 2 4 3\n"
@@ -62,11 +63,6 @@ def _in_a_folder_with_models(tmp_path, monkeypatch):
 
 def run(line):
     return main(line.split())
-
-
-def pixels_of(path):
-    with Image.open(path) as image:
-        return np.asarray(image)
 
 
 def test_with_no_file_the_demo_is_drawn():

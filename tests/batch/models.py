@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
-from PIL import Image
 
 SIZE = (47, 33)
 
@@ -91,8 +90,3 @@ def read_json(path):
 
 def report_of(path):
     return {Path(line["input"]).name: line for line in map(json.loads, path.read_text().splitlines())}
-
-
-def pixels_of(path):
-    with Image.open(path) as image:
-        return np.asarray(image)

@@ -7,7 +7,7 @@ import pytest
 
 import renderer as rd
 from renderer.cli import main
-from tests.batch.models import pixels_of
+from tests.image_files import pixels_of
 
 
 @pytest.fixture(autouse=True)

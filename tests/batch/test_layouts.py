@@ -8,7 +8,8 @@ from pycocotools.coco import COCO
 
 import renderer as rd
 from renderer.batch.layouts.bop_models import diameter
-from tests.batch.models import SIZE, pixels_of, read_json, write_model
+from tests.batch.models import SIZE, read_json, write_model
+from tests.image_files import pixels_of
 
 # It calls numpy in a way that numpy 2 frowns on.
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")

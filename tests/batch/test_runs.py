@@ -14,7 +14,8 @@ from renderer.batch.jobs import Job
 from renderer.batch.pool import _ending_small
 from renderer.cli import main
 from renderer.gpu.devices import Device
-from tests.batch.models import SIZE, contents, inodes, pixels_of, read_json, report_of, write_model
+from tests.batch.models import SIZE, contents, inodes, read_json, report_of, write_model
+from tests.image_files import pixels_of
 
 SAMPLE = Path(__file__).parent / "version_1"
 

@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence
 
 import renderer as rd
 from renderer.cli import main
-from tests.batch.models import pixels_of
+from tests.image_files import pixels_of
 
 COLORS = [(200, 30, 40), (20, 180, 60), (30, 60, 220)]
 

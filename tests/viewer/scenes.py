@@ -1,7 +1,6 @@
 """Lopsided scenes whose answers are known."""
 
 import numpy as np
-from PIL import Image
 
 import renderer as rd
 
@@ -35,8 +34,3 @@ def project(camera, size, point):
 
 def count(pixels, color):
     return int((pixels[..., :3] == color).all(axis=-1).sum())
-
-
-def pixels_of(path):
-    with Image.open(path) as image:
-        return np.asarray(image)

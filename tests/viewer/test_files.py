@@ -10,7 +10,8 @@ import renderer as rd
 from renderer.cli import main
 from renderer.pipeline import residency
 from renderer.viewer import opening
-from tests.viewer.scenes import count, pixels_of, triangle_obj
+from tests.image_files import pixels_of
+from tests.viewer.scenes import count, triangle_obj
 from tests.viewer.user import WINDOW
 from tools.displays import xdotool
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import renderer as rd
-from tests.viewer.scenes import RED_FRONT, count, pixels_of, project, two_boxes
+from tests.image_files import pixels_of
+from tests.viewer.scenes import RED_FRONT, count, project, two_boxes
 from tests.viewer.user import WITH_PANEL
 
 

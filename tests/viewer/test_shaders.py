@@ -10,7 +10,8 @@ from PIL import Image
 import renderer as rd
 from renderer.cli import main
 from renderer.viewer.ui.legends import KEYS
-from tests.viewer.scenes import FRONT, count, flat, pixels_of
+from tests.image_files import pixels_of
+from tests.viewer.scenes import FRONT, count, flat
 from tests.viewer.user import WITH_PANEL
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)

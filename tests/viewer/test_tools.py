@@ -6,7 +6,8 @@ import pytest
 import renderer as rd
 from renderer.pipeline.settings import CHANNELS
 from renderer.viewer.guides import ACCENT
-from tests.viewer.scenes import FRONT, GREEN_FRONT, RED_FRONT, count, flat, pixels_of, project, two_boxes
+from tests.image_files import pixels_of
+from tests.viewer.scenes import FRONT, GREEN_FRONT, RED_FRONT, count, flat, project, two_boxes
 from tests.viewer.user import WINDOW, without_compass
 
 RED, GREEN, OUTLINE = (255, 0, 0), (0, 255, 0), np.rint(np.multiply(ACCENT, 255))

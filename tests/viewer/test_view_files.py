@@ -12,7 +12,8 @@ import renderer as rd
 from renderer.cli import main
 from renderer.viewer.saving import save_view
 from renderer.viewer.session import Session
-from tests.viewer.scenes import FRONT, flat, pixels_of, two_boxes
+from tests.image_files import pixels_of
+from tests.viewer.scenes import FRONT, flat, two_boxes
 
 SAMPLE = Path(__file__).with_name("version-1.json")
 STEPS = "v 0 0 0\nv 2 0 0\nv 0 0 1\nv -1 0 -1\no shown\nf 1 2 3\no hidden\nf 1 3 4\n"

@@ -8,7 +8,8 @@ from renderer.cli import main
 from renderer.viewer.saving import save_view
 from renderer.viewer.session import Session
 from renderer.viewer.thinning import MOST_POINTS, Thinner
-from tests.viewer.scenes import count, flat, pixels_of, project, triangle_obj
+from tests.image_files import pixels_of
+from tests.viewer.scenes import count, flat, project, triangle_obj
 
 TALL = {"size": (721, 760), "panel": True}
 CAMERA = rd.Camera.look_at((8, 12, 150), (8, 12, 0), yfov=20)
