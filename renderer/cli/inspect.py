@@ -8,7 +8,7 @@ import renderer as rd
 from renderer.cli import cameras, subject
 from renderer.cli.terminal import say
 from renderer.formats.frame_files import checked_path
-from renderer.scene.camera import DEFAULT_SIZE
+from renderer.pipeline.renderer import frame_size
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,14 +30,13 @@ def run(options: argparse.Namespace) -> None:
     # Mistakes in the call are found before a large file is read.
     if (options.triangle is None) != (options.output is None):
         raise rd.InputError("--triangle and -o go together: the one is drawn to the other")
-    paths = {
-        name: checked_path(path) for name, path in (("sheet", options.sheet), ("triangle", options.output)) if path
-    }
+    wanted = {"sheet": options.sheet, "triangle": options.output}
+    paths = {name: checked_path(path) for name, path in wanted.items() if path is not None}
     vertex, triangle = _element(options.vertex, "--vertex"), _element(options.triangle, "--triangle")
     view, settings = subject.view_and_settings(options)
 
     scene = subject.scene_of(options, view)
-    size = settings.size or settings.background_size or DEFAULT_SIZE
+    size = frame_size([], settings)
     [camera] = cameras.chosen(options, scene.at(settings.time, settings.animation), size, view.camera if view else None)
     reports: dict[str, Any] = {}
     pictures: dict[str, rd.Frame] = {}

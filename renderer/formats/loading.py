@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from renderer.errors import InputError, LoadError
-from renderer.formats.model_files import FormatError, ModelFiles, refuse_stand_in
+from renderer.formats.faults import FormatError, refuse_stand_in
+from renderer.formats.model_files import ModelFiles
 from renderer.formats.names import printable
 from renderer.formats.streams import peek
 from renderer.scene.graph import Scene
@@ -80,6 +81,11 @@ def reading(path: str | os.PathLike[str]) -> Iterator[tuple[Path, bytes]]:
     """A file's path and bytes. Whatever is wrong with them leaves the block as a LoadError that names the file."""
     with _opened(path) as (file, stream):
         yield file, stream.read()
+
+
+def bytes_of(path: str | os.PathLike[str]) -> bytes:
+    with reading(path) as (_, data):
+        return data
 
 
 @contextmanager

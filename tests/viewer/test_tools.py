@@ -6,7 +6,8 @@ import pytest
 import renderer as rd
 from renderer.pipeline.settings import CHANNELS
 from renderer.viewer.guides import ACCENT
-from tests.viewer.scenes import FRONT, GREEN_FRONT, RED_FRONT, count, flat, pixels_of, project, two_boxes
+from tests.image_files import pixels_of
+from tests.viewer.scenes import FRONT, GREEN_FRONT, RED_FRONT, count, flat, project, two_boxes
 from tests.viewer.user import WINDOW, without_compass
 
 RED, GREEN, OUTLINE = (255, 0, 0), (0, 255, 0), np.rint(np.multiply(ACCENT, 255))
@@ -81,6 +82,14 @@ def test_hiding_and_isolating(user):
     assert count(user.press("shift+i").sees(), RED) > 0
     user.click(place(GREEN_FRONT)).press("i")
     assert [node.visible for node in user.viewer.scene.nodes] == [False, True, True]
+
+
+def test_isolating_hides_volumes_and_leaves_lights(user):
+    scene = user.viewer.scene
+    cloud, light = scene.add(rd.Volume(np.zeros((2, 2, 2)))), scene.add(rd.AmbientLight())
+    user.viewer.selection = scene.node("red")
+    user.press("i")
+    assert (cloud.visible, light.visible) == (False, True)
 
 
 def test_each_guide_and_the_help_come_and_go(user):
