@@ -52,9 +52,9 @@ class GeometryBuffers:
         self._context.gl.glBindVertexArray(self._vertex_array.value)
         self._context.gl.glDrawArrays(moderngl.POINTS, first, count)
 
-    def draw_unbroken(self, start: int, count: int) -> None:
+    def draw_unbroken(self, start: int, count: int, source: str = "elements") -> None:
         """One range in one call, so that gl_PrimitiveID counts from its start."""
-        self._bind(count)
+        self._bind(count, source)
         self._context.gl.glDrawElementsInstanced(
             self._mode, count * self._corners, functions.UNSIGNED_INT, start * self._element_bytes, 1
         )
@@ -82,8 +82,12 @@ class GeometryBuffers:
     def draw_ranges(self, starts: Array, counts: Array, source: str = "elements") -> None:
         """Ranges of elements, in the order given."""
         ends = counts.cumsum()
-        total = int(ends[-1])
+        total = ends.item(-1)
         step = self._context.portion(total)
+        if len(starts) == 1 and total <= step:
+            self.draw_unbroken(starts.item(), total, source)
+            self._context.submitted(total)
+            return
         self._bind(total, source)
         offsets = (starts * self._element_bytes).astype(np.intp, copy=False)
         lengths = (counts * self._corners).astype(np.int32)

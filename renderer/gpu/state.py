@@ -10,6 +10,7 @@ from renderer.gpu.context import Context
 from renderer.scene.draw_state import BlendMode, Comparison, Polygon, Rectangle, Stencil
 
 Blend = BlendMode | Literal["over", "under", "sum", "product", "add colour", "add alpha"]
+Cull = Literal["back", "front"] | None
 _OVER = ONE, ONE_MINUS_SRC_ALPHA
 _BLENDS: dict[Blend, tuple[int, ...]] = {
     "over": (moderngl.FUNC_ADD, *_OVER, *_OVER),
@@ -55,7 +56,7 @@ _POLYGON_MODES: dict[Polygon, int] = {"points": 0x1B00, "wireframe": 0x1B01, "fi
 
 
 class PipelineState(NamedTuple):
-    cull: Literal["back", "front"] | None = None
+    cull: Cull = None
     clockwise: bool = False
     """Whether a front face's corners run clockwise in GL's window space."""
     depth_test: Comparison | None = "less"

@@ -7,7 +7,7 @@ import numpy as np
 from renderer.formats.previews import preview
 from renderer.inspector.captured import Captured
 from renderer.maths.arrays import Array
-from renderer.maths.bounds import bounds_of, box_corners
+from renderer.maths.bounds import BOX_EDGES, bounds_of, box_corners
 from renderer.maths.colour import parse_color
 from renderer.maths.indexed import Indexed
 from renderer.maths.transforms import transform_points
@@ -19,7 +19,6 @@ from renderer.scene.material import Material
 
 _MOST_SHOWN_OBJECTS = 4
 _CUBE = box_corners(np.array([[-1.0] * 3, [1.0] * 3]))
-_EDGES = np.array([(a, b) for a in range(8) for b in range(a) if np.count_nonzero(_CUBE[a] != _CUBE[b]) == 1])
 _CULLED, _KEPT, _BACK = "#e03535", "#9fb4c8", "#f0b030"
 _INK, _FAINT_INK, _CUT_OFF = "#30343c", "#9aa0ab", "#b9bfc9"
 
@@ -75,7 +74,7 @@ def normalised_space(captured: Captured) -> Diagram:
     points = own.clip[:, :3] / np.where(is_ahead, own.clip[:, 3], 1)[:, None] * (1, 1, -1)
     inside = _cut_by(np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), np.full(6, 1.001)]))
     scene.add(_mesh(points.clip(-1e6, 1e6), own.faces[is_whole], _id_colors(own.ids[is_whole]), inside))
-    scene.add(Lines(_CUBE, _EDGES, _INK))
+    scene.add(Lines(_CUBE, BOX_EDGES, _INK))
     return Diagram(scene, _CUBE, azimuth=50)
 
 
@@ -124,7 +123,7 @@ def _with_frustum(captured: Captured, shown_from_world: Array, eye: Array, mesh:
     box = box_corners(bounds_of(mesh.positions)) if len(mesh.positions) else [eye]
     framed = np.vstack([just_beyond, nearest, [eye], box])
     axes = _axes(0.15 * np.ptp(framed, axis=0).max())
-    for content in (mesh, Lines(corners, _EDGES, _INK), Points([eye], _INK, 8), axes):
+    for content in (mesh, Lines(corners, BOX_EDGES, _INK), Points([eye], _INK, 8), axes):
         scene.add(content)
     if camera.clip_from_view[3, 2]:
         scene.add(Lines(np.vstack([[eye], nearest]), [(0, at) for at in range(1, 5)], _FAINT_INK, 1))

@@ -69,6 +69,15 @@ def float_array(value: ArrayLike, name: str, shape: tuple[int | None, ...]) -> A
     return numeric_array(value, name, shape).astype(np.float64, order="C")
 
 
+def vector(value: ArrayLike, name: str) -> list[float]:
+    """Three finite numbers. A camera is made for every frame, so the usual kinds of argument go round numpy."""
+    items: Any = value.tolist() if type(value) is np.ndarray else value
+    is_plain = type(items) in (list, tuple) and len(items) == 3 and {*map(type, items)} <= {float, int}
+    if is_plain and all(-1e18 < each < 1e18 for each in items):
+        return [*map(float, items)]
+    return float_array(value, name, (3,)).tolist()  # type: ignore[no-any-return]
+
+
 def index_array(value: ArrayLike, name: str, shape: tuple[int | None, ...], count: int) -> Array:
     """`value` as int32 to keep, whose entries must be rows of an array that has `count` of them."""
     array = numeric_array(value, name, shape)
@@ -83,11 +92,10 @@ def index_array(value: ArrayLike, name: str, shape: tuple[int | None, ...], coun
 
 def direction(value: ArrayLike, name: str) -> Array:
     """`value` as a unit vector."""
-    vector = float_array(value, name, (3,))
-    length = math.hypot(*vector.tolist())
-    if length == 0:
+    x, y, z = vector(value, name)
+    if (length := math.hypot(x, y, z)) == 0:
         raise InputError(f"{name} must not be the zero vector")
-    return vector / length
+    return np.array((x / length, y / length, z / length))
 
 
 def number(value: Any, name: str, lowest: float = -math.inf, highest: float = math.inf) -> float:

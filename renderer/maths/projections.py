@@ -4,6 +4,7 @@ pyrr builds its matrices for row vectors, so each is transposed here.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from pyrr import matrix44
@@ -12,30 +13,30 @@ from renderer.errors import InputError
 from renderer.maths.arrays import Array, Size
 
 
-def look_at(eye: Array, target: Array, up: Array) -> Array:
+def look_at(eye: Sequence[float], target: Sequence[float], up: Sequence[float]) -> Array:
     """view_from_world. Looking along `up` has no natural top, so -Z (or else +Y) is put there.
 
     pyrr's own gives NaN in that case, and takes a tenth of a small frame's time.
     """
-    if (eye == target).all():
+    x, y, z = eye
+    back = x - target[0], y - target[1], z - target[2]
+    if not any(back):
         raise InputError("eye and target must differ")
-    back = _unit((eye - target).tolist())
-    right = _cross(up.tolist(), back)
+    right = _cross(up, back := _unit(back))
     if math.hypot(*right) < 1e-6:
-        right = _cross([0, 0, -1] if abs(back[2]) < 0.9 else [0, 1, 0], back)
+        right = _cross((0, 0, -1) if abs(back[2]) < 0.9 else (0, 1, 0), back)
     right = _unit(right)
-    matrix = np.array([[*right, 0], [*_cross(back, right), 0], [*back, 0], [0, 0, 0, 1]])
-    matrix[:3, 3] = matrix[:3, :3] @ -eye
-    return matrix
+    rows = [(a, b, c, -(a * x + b * y + c * z)) for a, b, c in (right, _cross(back, right), back)]
+    return np.array([*rows, (0.0, 0.0, 0.0, 1.0)])
 
 
-def _unit(vector: list[float]) -> list[float]:
+def _unit(vector: Sequence[float]) -> tuple[float, float, float]:
     length = math.hypot(*vector)
-    return [component / length for component in vector]
+    return vector[0] / length, vector[1] / length, vector[2] / length
 
 
-def _cross(a: list[float], b: list[float]) -> list[float]:
-    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+def _cross(a: Sequence[float], b: Sequence[float]) -> tuple[float, float, float]:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 def perspective(yfov: float, aspect: float, near: float, far: float) -> Array:

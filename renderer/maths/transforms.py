@@ -1,6 +1,7 @@
 """4x4 float64 transforms that act on column vectors."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -84,19 +85,19 @@ def determinants(matrices: Array) -> Array:
 
 def inverse_3x3(matrix: Array) -> Array:
     """Of the upper 3x3 part of one matrix. Between frames, when the caches are cold, LAPACK takes ten times as long."""
-    adjugate, volume = adjugate_3x3(matrix)
-    return adjugate / volume
+    adjugate, volume = adjugate_of(matrix[:3, :3].tolist())
+    return np.asarray(np.array(adjugate) / volume)
 
 
-def adjugate_3x3(matrix: Array) -> tuple[Array, float]:
-    """The inverse times the determinant, which even a flat matrix has; and that determinant."""
-    (a, b, c), (d, e, f), (g, h, i) = matrix[:3, :3].tolist()
-    rows = [
+def adjugate_of(rows: Sequence[Sequence[float]]) -> tuple[list[tuple[float, float, float]], float]:
+    """The inverse of a 3x3 matrix times its determinant, which even a flat one has; and that determinant."""
+    (a, b, c), (d, e, f), (g, h, i) = rows
+    adjugate = [
         (e * i - f * h, c * h - b * i, b * f - c * e),
         (f * g - d * i, a * i - c * g, c * d - a * f),
         (d * h - e * g, b * g - a * h, a * e - b * d),
     ]
-    return np.array(rows), a * rows[0][0] + b * rows[1][0] + c * rows[2][0]
+    return adjugate, a * adjugate[0][0] + b * adjugate[1][0] + c * adjugate[2][0]
 
 
 def upright_basis(up: Array) -> Array:

@@ -1,6 +1,9 @@
 """The fixed-function state of a draw: its pass's, with whatever its material asks for."""
 
-from renderer.gpu.state import Blend, PipelineState
+from functools import lru_cache
+
+from renderer.gpu.state import Blend, Cull, PipelineState
+from renderer.maths.arrays import Size
 from renderer.pipeline.looks import Look
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.settings import COLOR_OUTPUTS
@@ -68,12 +71,17 @@ def state_of(draw: Draw, kind: PassKind, view: View, slope_bias: float, margin: 
     if draw.state is not None:
         state = _ordered(state, draw.state, blend_of(draw, kind), kind.role, view)
         slope_bias += draw.state.slope_bias
+    cull: Cull = None if look.is_mark or draw.faces == "both" else "front" if draw.faces == "back" else "back"
+    return _placed(state, cull, is_clockwise(view, look, draw.is_mirrored), slope_bias, clip_planes, view.size, margin)
+
+
+@lru_cache(256)
+def _placed(
+    state: PipelineState, cull: Cull, clockwise: bool, slope_bias: float, clip_planes: int, size: Size, margin: int
+) -> PipelineState:
+    viewport = -margin, -margin, size[0] + 2 * margin, size[1] + 2 * margin
     return state._replace(
-        cull=None if look.is_mark or draw.faces == "both" else "front" if draw.faces == "back" else "back",
-        clockwise=is_clockwise(view, look, draw.is_mirrored),
-        slope_bias=slope_bias,
-        clip_planes=clip_planes,
-        viewport=(-margin, -margin, view.size[0] + 2 * margin, view.size[1] + 2 * margin),
+        cull=cull, clockwise=clockwise, slope_bias=slope_bias, clip_planes=clip_planes, viewport=viewport
     )
 
 

@@ -61,39 +61,50 @@ class SurfaceDrawer:
     def prepare(self, call: Call, adjust: Callable[[PipelineState], PipelineState] | None = None) -> Program:
         """Set all that the draw needs but its vertices. Returns the program, which is in use."""
         sight, draw, kind, uniforms = call
-        scene, view, batch, cap = sight.shot.scene, sight.view, draw.batch, draw.cap
-        look, is_back = batch.look, draw.faces == "back"
+        scene, look, cap = sight.shot.scene, draw.batch.look, draw.cap
         planes = planes_of(look if cap is None else cap.look, sight.shot.settings)
-        if (find_program := self._finders.get(scene.layout)) is None:
-            find_program = self._finders[scene.layout] = lru_cache(4096)(partial(surface_program, self._programs))
-        program: Program = find_program(look, kind, batch.defines, len(planes), blend_of(draw, kind), cap and cap.step)
-        scene.bind_records(batch, program)
+        if (find := self._finders.get(scene.layout)) is None:
+            find = self._finders[scene.layout] = lru_cache(4096)(partial(surface_program, self._programs))
+        program: Program = find(look, kind, draw.batch.defines, len(planes), blend_of(draw, kind), cap and cap.step)
+        self._feed_material(call, program)
+        if planes:
+            program.set("clip_planes", relative_planes(planes, sight.view, cap))
+        if look.shader is not None or kind.role == "capture":
+            self._feed_own_code(sight, draw, program)
+        for name, value in (uniforms if cap is None else {**uniforms, **cap.uniforms}).items():
+            program.set(name, value)
+        state = self._biased_state(call, program, len(planes))
+        self._state.apply(state := state if adjust is None else adjust(state))
+        if look.state or kind.probe:
+            program.set("scissor_corner", np.array((state.scissor or (0, 0))[:2], np.float32))
+        program.use()
+        return program
+
+    def _feed_material(self, call: Call, program: Program) -> None:
+        scene, look, kind = call.sight.shot.scene, call.draw.batch.look, call.kind
+        scene.bind_records(call.draw.batch, program)
         if look.maps:
             is_supersampled = ("SUPERSAMPLED", 1) in kind.lighting
             sharpness = _SUPERSAMPLED_SHARPNESS if is_supersampled else _SMOOTHED_SHARPNESS * (kind.samples > 1)
             scene.maps[look.maps].bind(program, self._samplers, sharpness)
         if look.extensions.features:
             program.set("extension_record", np.frombuffer(look.extensions.record, np.float32))
-        if look.maps or look.shininess:
+        if program.reads("classic_factors"):
             program.set("classic_factors", np.array([look.shininess or 0, look.light_map_strength], np.float32))
-        if planes:
-            program.set("clip_planes", relative_planes(planes, view, cap))
-        if look.shader is not None or kind.role == "capture":
-            self._feed_own_code(sight, draw, program)
-        for name, value in (uniforms if cap is None else {**uniforms, **cap.uniforms}).items():
-            program.set(name, value)
-        margin = self._size_marks(program, view, draw) if look.mark_size or look.state else 0
-        is_exact = batch.is_coarse and kind.samples == 1 and self._context.is_software
+
+    def _biased_state(self, call: Call, program: Program, clip_planes: int) -> PipelineState:
+        """The draw's state. The program is given the sizes and biases that go with it."""
+        sight, draw, kind, _ = call
+        look, is_back = draw.batch.look, draw.faces == "back"
+        margin = self._size_marks(program, sight.view, draw) if look.mark_size or look.state else 0
+        is_exact = self._context.is_software and kind.samples == 1 and draw.batch.is_coarse
         slope_bias = is_back * (_COARSE_BACK_FACE_PIXELS if is_exact else _BACK_FACE_PIXELS)
         share = is_back * _BACK_FACE_SHARE + (draw.state.depth_bias if draw.state else 0)
-        state = state_of(draw, kind, view, slope_bias, margin, len(planes))
+        state = state_of(draw, kind, sight.view, slope_bias, margin, clip_planes)
         program.set("depth_bias", self._clip_bias(sight, share) if share else _NO_BIAS)
-        program.set("fragment_depth_bias", np.array([share, state.slope_bias], np.float32))
-        self._state.apply(state := state if adjust is None else adjust(state))
-        if look.state or kind.probe:
-            program.set("scissor_corner", np.array((state.scissor or (0, 0))[:2], np.float32))
-        program.use()
-        return program
+        if program.reads("fragment_depth_bias"):
+            program.set("fragment_depth_bias", np.array([share, state.slope_bias], np.float32))
+        return state
 
     def _feed_own_code(self, sight: Sight, draw: Draw, program: Program) -> None:
         stamp = sight.view, sight.draw_list.near, sight.draw_list.far, sight.shot.settings.time

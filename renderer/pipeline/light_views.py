@@ -47,7 +47,7 @@ class Hull:
 
 def parallel_view(hull: Hull, travel: Array, side: int, receivers: Array | None = None, roll: float = 0.0) -> View:
     """The view along a light's rays that just holds the (N, 3) receivers, or else the whole scene."""
-    view_from_world = projections.look_at(np.zeros(3), travel, _UP)
+    view_from_world = projections.look_at((0, 0, 0), travel.tolist(), (0, 1, 0))
     cosine, sine = math.cos(roll), math.sin(roll)
     axes = np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]]) @ view_from_world[:3, :3]
     span = hull.span(axes, hull.centre)
@@ -75,7 +75,7 @@ def cone_view(hull: Hull, caster: Caster, side: int) -> View | None:
 
 
 def _perspective_view(position: Array, axis: Array, angle: float, side: int) -> View:
-    view_from_world = projections.look_at(np.zeros(3), axis, _UP)
+    view_from_world = projections.look_at((0, 0, 0), axis.tolist(), (0, 1, 0))
     view_from_world[:3, 3] = view_from_world[:3, :3] @ -position
     lens = Perspective(2 * math.degrees(math.atan(_MARGIN * math.tan(math.radians(angle)))))
     return View(Camera(view_from_world, lens), (side, side))

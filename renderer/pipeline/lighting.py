@@ -50,6 +50,8 @@ class Lighting:
         self._lights = np.array([_record(contents[row], world[row]) for row in rows]).reshape(-1, 3, 4)
         self.sources = [_caster(contents[row], record) for row, record in zip(rows, self._lights, strict=True)]
         self.casters = [source for row, source in zip(rows, self.sources, strict=True) if row in casting]
+        self.has_places = len(rows) > len(directional)
+        """Otherwise its uniforms are the same from any eye."""
         self._slabs = self._slabs_of([contents[row] for row in rows])
 
         self._header = np.zeros((_HEADER_ROWS, 4))

@@ -14,7 +14,6 @@ from renderer.pipeline.occlusion import Occlusion, screen_occlusion
 from renderer.pipeline.output_formats import format_of
 from renderer.pipeline.overdraw import count_overdraw
 from renderer.pipeline.programmable.post import post_processed
-from renderer.pipeline.settings import COLOR_OUTPUTS, DATA_OUTPUTS, OWN_PREFIX
 from renderer.pipeline.shadows import Shadows
 from renderer.pipeline.shot import Shot, Sight
 from renderer.pipeline.sighting import sight_of
@@ -58,28 +57,20 @@ class Passes:
     def draw_view(self, shot: Shot, view: View, lane: int) -> Iterator[Step]:
         """Views in lanes 0 and 1 share no target that is read back, so one can be read while the next is drawn."""
         settings, sight = shot.settings, sight_of(self.bench, shot, view)
-        drawn = settings.drawn_outputs
-        colors = tuple(name for name in COLOR_OUTPUTS if name in drawn)
-        data = tuple(name for name in DATA_OUTPUTS if name in drawn)
-        own = tuple(name for name in drawn if name.startswith(OWN_PREFIX))
-        is_lit = (
-            bool(colors or own) and settings.channel in (None, "nan") and settings.shading not in ("unlit", "matcap")
-        )
-        draw = self._draw_best if colors and settings.is_best else self._draw_fast
-        for step in draw(sight, colors, data, is_lit, lane):
+        colors, _, own = settings.drawn_groups
+        for step in self._draw_best(sight, lane) if colors and settings.is_best else [self._draw_fast(sight, lane)]:
             if step.targets or not colors:
                 step.targets.update(self._draw_direct(sight, own, Occlusion(), lane))
-                if "overdraw" in drawn:
+                if "overdraw" in settings.drawn_outputs:
                     with self._counters[lane][0]:
                         step.targets["overdraw"] = count_overdraw(self.bench, sight, lane)
                 if settings.is_post_processed:
                     step.targets["color"] = post_processed(self.bench, settings, step.targets, lane)
             yield step
 
-    def _draw_fast(
-        self, sight: Sight, colors: tuple[str, ...], data: tuple[str, ...], is_lit: bool, lane: int
-    ) -> Iterator[Step]:
+    def _draw_fast(self, sight: Sight, lane: int) -> Step:
         bench, shot, settings, draw_list = self.bench, sight.shot, sight.shot.settings, sight.draw_list
+        (colors, data, _), is_lit = settings.drawn_groups, settings.is_lit
         samples = 1 if has_only_clouds(sight) else min(settings.samples, bench.context.max_samples)
         if is_lit:
             self._shadows.prepare(sight)
@@ -91,17 +82,15 @@ class Passes:
         blends = draw_list.see_through or draw_list.blends or clouds_in(sight) or settings.channel == "overdraw"
         # Data is taken at pixel centres and never blended. Where colour is too, one pass writes both.
         if not colors or not (samples > 1 or has_extras or blends):
-            yield Step(self._draw_direct(sight, colors + data, occlusion, lane), 1.0, self._counters[lane][0])
-            return
+            return Step(self._draw_direct(sight, colors + data, occlusion, lane), 1.0, self._counters[lane][0])
         staged = self._stager.stage(sight, colors, Sampling(samples), occlusion, self._counters[lane][1])
         targets = self._finish(sight, staged, colors, lane) | self._draw_direct(sight, data, occlusion, lane)
-        yield Step(targets, 1.0, None if staged.veil or staged.is_overdrawn else self._counters[lane][1])
+        return Step(targets, 1.0, None if staged.veil or staged.is_overdrawn else self._counters[lane][1])
 
-    def _draw_best(
-        self, sight: Sight, colors: tuple[str, ...], data: tuple[str, ...], is_lit: bool, lane: int
-    ) -> Iterator[Step]:
+    def _draw_best(self, sight: Sight, lane: int) -> Iterator[Step]:
         """Gather the light that reaches each surface, then average passes that each sample something else."""
         bench, occlusion, is_empty = self.bench, Occlusion(), True
+        (colors, data, _), is_lit = sight.shot.settings.drawn_groups, sight.shot.settings.is_lit
         gathering = gather(bench, self._shadows, sight)
         while is_lit:
             try:

@@ -7,7 +7,7 @@ import numpy as np
 
 from renderer.maths.arrays import Array
 from renderer.maths.bounds import box_corners, transform_boxes
-from renderer.maths.transforms import adjugate_3x3, determinants, transform_points
+from renderer.maths.transforms import adjugate_of, determinants, transform_points
 from renderer.pipeline.layout import NO_ROW, Layout
 from renderer.pipeline.sections import Columns, end_of_common
 from renderer.pipeline.view import View
@@ -91,9 +91,9 @@ class Poses:
 
         Cramer's rule needs no division, so a matrix that flattens its item gives zeros and no error.
         """
-        adjugate, volume = adjugate_3x3(self.axes[item])
+        adjugate, volume = adjugate_of(self.axes[item].tolist())
         to_eye = view.eye - self.places[item] if view.is_perspective else -view.forward
-        eye = np.array([*(adjugate @ to_eye).tolist(), volume * view.is_perspective])
+        eye = np.array([*np.dot(adjugate, to_eye).tolist(), volume * view.is_perspective])
         return np.asarray(eye * np.sign(volume))
 
     def are_current(self, table: NodeTable, layout: Layout) -> bool:

@@ -11,7 +11,7 @@ from renderer.pipeline.ground import ground_height_of
 from renderer.pipeline.lighting import lighting_of
 from renderer.pipeline.programmable.computing import Computer
 from renderer.pipeline.residency import ResidentScene
-from renderer.pipeline.settings import Settings
+from renderer.pipeline.settings import Settings, SettingsChecker
 from renderer.pipeline.shared import Shared
 from renderer.pipeline.shot import Shot
 from renderer.pipeline.workbench import Workbench
@@ -21,6 +21,7 @@ from renderer.scene.graph import Lineage, Scene
 class Residents:
     def __init__(self, bench: Workbench) -> None:
         self._bench, self._shared = bench, Shared()
+        self._checker = SettingsChecker()
         self.computer = Computer(bench)
         self._scenes: WeakKeyDictionary[Lineage, ResidentScene] = WeakKeyDictionary()
         self._environments: WeakKeyDictionary[Lineage, ResidentEnvironment] = WeakKeyDictionary()
@@ -31,7 +32,7 @@ class Residents:
     def posed(self, content: Any, keywords: dict[str, Any]) -> tuple[Scene, Settings]:
         """The last pose is kept, so that its lighting and shadows serve while time stands still."""
         scene = as_scene(content)
-        settings = Settings.from_keywords(keywords, scene)
+        settings = self._checker.checked(keywords, scene)
         if settings.animation is None and (settings.time is None or not scene.animations):
             return scene, settings
         stamp = scene.revision, scene.animations, settings.time, settings.animation

@@ -1,12 +1,13 @@
 """The render settings, declared once. They are the keywords of `render` and the flags of the command."""
 
 import math
+import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -52,6 +53,14 @@ OWN_PREFIX = "own:"
 """Goes before the name of an output that a user's shader declares, while it is drawn."""
 _MOST_OWN_OUTPUTS = 8
 Background = Rgba | Literal["environment"] | Array
+
+
+class OutputGroups(NamedTuple):
+    """The drawn outputs that one pass can write together."""
+
+    colors: tuple[str, ...]
+    data: tuple[str, ...]
+    own: tuple[str, ...]
 
 
 def _outputs(value: Any) -> tuple[str, ...]:
@@ -170,12 +179,23 @@ class Settings:
         image = self.background
         return (image.shape[1], image.shape[0]) if isinstance(image, np.ndarray) else None
 
-    @property
+    @cached_property
     def drawn_outputs(self) -> tuple[str, ...]:
         names = [name if name in OUTPUTS or OWN_PREFIX in name else OWN_PREFIX + name for name in self.outputs]
         if self.is_post_processed:
             names += [name for name in POST_INPUTS if any(f"frame_{name}" in each.code.words for each in self.post)]
         return tuple(dict.fromkeys(drawn for name in names for drawn in DERIVED_OUTPUTS.get(name, (name,))))
+
+    @cached_property
+    def drawn_groups(self) -> OutputGroups:
+        drawn = self.drawn_outputs
+        colors, data = (tuple(name for name in kind if name in drawn) for kind in (COLOR_OUTPUTS, DATA_OUTPUTS))
+        return OutputGroups(colors, data, tuple(name for name in drawn if name.startswith(OWN_PREFIX)))
+
+    @cached_property
+    def is_lit(self) -> bool:
+        colors, _, own = self.drawn_groups
+        return bool(colors or own) and self.channel in (None, "nan") and self.shading not in ("unlit", "matcap")
 
     @property
     def is_post_processed(self) -> bool:
@@ -215,3 +235,24 @@ class Settings:
 
 
 DECLARED = {setting.name: setting.metadata for setting in fields(Settings)}
+
+
+class SettingsChecker:
+    """A loop passes the very same values for every frame, and they need checking only once."""
+
+    def __init__(self) -> None:
+        self._last: tuple[dict[str, Any], Settings] = {}, Settings()
+
+    def checked(self, keywords: dict[str, Any], scene: Scene) -> Settings:
+        given, settings = self._last
+        if list(given) == list(keywords) and all(map(operator.is_, given.values(), keywords.values())):
+            return settings
+        settings = Settings.from_keywords(keywords, scene)
+        # A file may change, and so may the outputs that a scene's shaders declare.
+        if _is_constant(tuple(keywords.values())) and not (settings.background_size or settings.drawn_groups.own):
+            self._last = dict(keywords), settings
+        return settings
+
+
+def _is_constant(value: object) -> bool:
+    return all(map(_is_constant, value)) if type(value) is tuple else isinstance(value, str | int | float | None)

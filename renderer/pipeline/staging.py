@@ -67,9 +67,8 @@ class Stager:
         if settings.ground_shadow:
             self._ground.prepare(shot)
         # A channel shows what the data outputs would, so nothing is see-through in it.
-        see_through = [] if settings.channel else draw_list.see_through
-        staged = COLOR_OUTPUTS if any(draw.batch.look.is_glass for draw in see_through) else colors
-        blends, late = (set(), []) if settings.channel else (draw_list.blends, draw_list.late)
+        has_glass = not settings.channel and any(draw.batch.look.is_glass for draw in draw_list.see_through)
+        staged, blends = COLOR_OUTPUTS if has_glass else colors, set() if settings.channel else draw_list.blends
         is_linear = bool(
             settings.eye_dome or settings.wireframe or shot.guides or blends or settings.channel == "overdraw"
         )
@@ -81,32 +80,46 @@ class Stager:
         if has_background := bool(blends - {"alpha", "premultiplied"}):
             painting = output_defines(staged, samples, settings.tone_mapping)
             bench.cover(solid, self.backdrop_program(sight, "background.frag", painting))
-        shade = partial(self.shade, sight, sampling)
-        defines = occlusion.defines + (("TINTED_SHADOWS", 1),) * shot.scene.layout.has_see_through
         with counter:
-            if settings.channel == "overdraw":
-                show_overdraw(bench, sight, solid)
-            elif settings.channel:
-                shade(draw_list.surfaces, "data", staged, defines, is_linear)
-            else:
-                shade(draw_list.solid, "solid", staged, defines, is_linear)
+            self._draw_solids(sight, sampling, solid, occlusion, is_linear)
         if settings.eye_dome:
             shade_by_depth(bench, sight, solid, samples)
         self._draw_extras(sight, staged, samples)
-        if see_through and (
-            glows := [draw for draw in draw_list.among_layers if draw.state and draw.state.blend == "add"]
-        ):
+        if settings.channel:
+            return Staged(solid, None, samples)
+        veil = self._draw_see_through(sight, sampling, solid, colors)
+        return Staged(solid, veil, samples, has_background, bool(draw_list.late))
+
+    def _draw_solids(
+        self, sight: Sight, sampling: Sampling, solid: Target, occlusion: Occlusion, is_linear: bool
+    ) -> None:
+        channel = sight.shot.settings.channel
+        defines = occlusion.defines + (("TINTED_SHADOWS", 1),) * sight.shot.scene.layout.has_see_through
+        if channel == "overdraw":
+            show_overdraw(self._bench, sight, solid)
+        elif channel:
+            self.shade(sight, sampling, sight.draw_list.surfaces, "data", solid.names, defines, is_linear)
+        else:
+            self.shade(sight, sampling, sight.draw_list.solid, "solid", solid.names, defines, is_linear)
+
+    def _draw_see_through(
+        self, sight: Sight, sampling: Sampling, solid: Target, colors: tuple[str, ...]
+    ) -> Target | None:
+        """Returns the veil, unless later draws had to go over it. Then it is in `solid`."""
+        draw_list, shade, veil = sight.draw_list, partial(self.shade, sight, sampling), None
+        if glows := [draw for draw in draw_list.among_layers if draw.state and draw.state.blend == "add"]:
             solid.use()
-            shade(glows, "backing", staged)
-        veil = None
-        if see_through or clouds_in(sight):
-            veil = Peeler(bench, sight, solid, samples, shade, partial(self.backdrop_program, sight)).veil(colors)
-        if late:
-            solid.use()
-            if veil is not None:
-                lay_veil(bench, veil, solid, colors, samples, "over")
-            shade(late, "solid", staged, has_volumes=False)
-        return Staged(solid, None if late else veil, samples, has_background, bool(late))
+            shade(glows, "backing", solid.names)
+        if draw_list.see_through or clouds_in(sight):
+            backdrop_program = partial(self.backdrop_program, sight)
+            veil = Peeler(self._bench, sight, solid, sampling.samples, shade, backdrop_program).veil(colors)
+        if not draw_list.late:
+            return veil
+        solid.use()
+        if veil is not None:
+            lay_veil(self._bench, veil, solid, colors, sampling.samples, "over")
+        shade(draw_list.late, "solid", solid.names, has_volumes=False)
+        return None
 
     def light(self, sight: Sight, occlusion: Occlusion) -> None:
         """Bind all that `shade` reads."""

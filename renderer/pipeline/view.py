@@ -7,17 +7,17 @@ from functools import lru_cache
 import numpy as np
 
 from renderer.maths.arrays import Array, Size
-from renderer.maths.transforms import determinants, inverse_3x3
+from renderer.maths.transforms import adjugate_of, inverse_3x3
 from renderer.scene.camera import Camera, FixedLens, Orthographic, Perspective
 
 UNIFORM_BYTES = 16 * 16
 
 
 @lru_cache(16)
-def _flipped_lens(lens: Perspective | Orthographic | FixedLens, size: Size) -> Array:
+def _flipped_lens(lens: Perspective | Orthographic | FixedLens, size: Size) -> list[list[float]]:
     """The picture is drawn upside down, so that GL's first row is the image's top and no read-back needs flipping."""
     matrix = lens.clip_from_view(size)
-    return np.asarray(matrix * [[1], [-1], [1], [1]] / (-matrix[3, 2] or matrix[3, 3]))
+    return list((matrix * [[1], [-1], [1], [1]] / (-matrix[3, 2] or matrix[3, 3])).tolist())
 
 
 @lru_cache(16)
@@ -32,23 +32,29 @@ class View:
         self.camera, self.size, self.mark_scale = camera, size, mark_scale
         self.corner, self.whole_size = (0, 0), size
         """Where it lies in the whole picture, and that picture's size, if it is a tile."""
-        turn, shift = camera.view_from_world[:3, :3], camera.view_from_world[:3, 3]
-        self.eye = inverse_3x3(turn) @ -shift
-        scale = math.hypot(*turn[2].tolist())
-        self.forward = turn[2] / -scale
+        # One is made for every view, and at this size plain floats are several times as quick as numpy's.
+        turn, (x, y, z) = camera.view_from_world[:3, :3].tolist(), camera.view_from_world[:3, 3].tolist()
+        adjugate, volume = adjugate_of(turn)
+        self.eye = np.array([-(a * x + b * y + c * z) / volume for a, b, c in adjugate])
+        scale = math.hypot(*turn[2])
+        forward = [each / -scale for each in turn[2]]
+        self.forward = np.array(forward)
         self.near_limit = 0.0 if camera.near is None else camera.near / scale
         self.far_limit = math.inf if camera.far is None else camera.far / scale
 
-        lens = _flipped_lens(camera.lens, size)
-        self.is_perspective = bool(lens[3, 2])
+        across, down, _, last = _flipped_lens(camera.lens, size)
+        self.is_perspective = bool(last[2])
         # Clip w becomes the depth itself, or stays 1 for a parallel camera.
-        lens = lens / scale if self.is_perspective else lens
-        self._clip_from_relative = lens.copy()
-        self._clip_from_relative[:, :3] = lens[:, :3] @ turn
-        self._clip_from_relative[2] = *self.forward.tolist(), 0
-        self.pixel_height = 2 / (size[1] * scale * math.hypot(*lens[1, :2].tolist()))
+        unit = scale if self.is_perspective else 1.0
+        rows = [
+            [(p * a + q * b + r * c) / unit for a, b, c in zip(*turn, strict=True)] + [s / unit]
+            for p, q, r, s in (across, down)
+        ]
+        depth = [*forward, 0.0]
+        self._clip_from_relative = np.array([*rows, depth, depth if self.is_perspective else last])
+        self.pixel_height = 2 * unit / (size[1] * scale * math.hypot(down[0], down[1]))
         """In scene units, where clip w is 1."""
-        self.is_clockwise = bool(determinants(self._clip_from_relative) > 0)
+        self.is_clockwise = (across[0] * down[1] - across[1] * down[0]) * volume < 0
         """Whether the front of an unmirrored face runs clockwise on the screen."""
 
     def planes(self, margin: float) -> Array:

@@ -42,6 +42,9 @@ class Workbench:
         self._view_block = UniformBlock(context, SLOTS["View"], view.UNIFORM_BYTES)
         self._lighting_block = UniformBlock(context, SLOTS["Lighting"], lighting.UNIFORM_BYTES)
         self._may_test_late = context.is_software and "GL_ARB_shader_stencil_export" in context.mgl.extensions
+        self._viewed: object = None
+        self._lit: object = None
+        """What the two blocks hold."""
         self._kept: dict[Size, dict[Hashable, Any]] = {}
 
     def kept(self, size: Size, key: Hashable, make: Callable[[], Kept]) -> Kept:
@@ -55,6 +58,7 @@ class Workbench:
 
     def forget(self) -> None:
         self._kept.clear()
+        self._viewed = self._lit = None
 
     def target(
         self,
@@ -79,8 +83,12 @@ class Workbench:
     def look_through(self, sight: Sight) -> None:
         """Set the camera and the lights for the passes that follow."""
         shot, draw_list = sight.shot, sight.draw_list
-        self._view_block.write(sight.view.uniforms(draw_list.near, draw_list.far, self.context.has_clip_control))
-        self._lighting_block.write(shot.lighting.uniforms(sight.view.eye))
+        if self._viewed != (viewed := (sight.view, draw_list.near, draw_list.far)):
+            self._view_block.write(sight.view.uniforms(draw_list.near, draw_list.far, self.context.has_clip_control))
+            self._viewed = viewed
+        if self._lit != (lit := (shot.lighting, shot.lighting.has_places and sight.view)):
+            self._lighting_block.write(shot.lighting.uniforms(sight.view.eye))
+            self._lit = lit
         self._dfg_table.bind(SLOTS["dfg_table"])
         if shot.environment is not None:
             shot.environment.diffuse.bind(SLOTS["diffuse_environment"])

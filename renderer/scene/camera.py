@@ -9,9 +9,19 @@ from numpy.typing import ArrayLike
 
 from renderer.errors import InputError
 from renderer.maths import projections
-from renderer.maths.arrays import Array, Size, float_array, image_size, number, numeric_array, positive, read_only
+from renderer.maths.arrays import (
+    Array,
+    Size,
+    float_array,
+    image_size,
+    number,
+    numeric_array,
+    positive,
+    read_only,
+    vector,
+)
 from renderer.maths.distortion import Distortion
-from renderer.maths.transforms import affine_matrices, axis_vector, determinants
+from renderer.maths.transforms import adjugate_of, affine_matrices, axis_vector
 from renderer.scene import framing, sampling
 
 if TYPE_CHECKING:
@@ -300,15 +310,15 @@ def _first_given(*values: Any) -> Any:
 
 def _pose(matrix: ArrayLike, name: str) -> Array:
     pose = affine_matrices(matrix, name)
-    if not abs(determinants(pose)) > 1e-9 * np.abs(pose[:3, :3]).max() ** 3:
+    rows = pose[:3, :3].tolist()
+    largest = max(map(abs, rows[0] + rows[1] + rows[2]))
+    if not abs(adjugate_of(rows)[1]) > 1e-9 * largest * largest * largest:
         raise InputError(f"{name} is singular")
     return pose
 
 
 def _view(eye: ArrayLike, target: ArrayLike, up: str | ArrayLike) -> Array:
-    return projections.look_at(
-        float_array(eye, "eye", (3,)), float_array(target, "target", (3,)), axis_vector(up, "up")
-    )
+    return projections.look_at(vector(eye, "eye"), vector(target, "target"), axis_vector(up, "up").tolist())
 
 
 def _field_of_view(yfov: float) -> float:

@@ -1,18 +1,15 @@
 """A plane's cut through a grid, as a textured polygon."""
 
-from itertools import combinations
-
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.maths.bounds import box_corners
+from renderer.maths.bounds import BOX_EDGES, box_corners
 from renderer.maths.grids import trilinear
 from renderer.scene.color_maps import ColorMap
 from renderer.scene.geometry import Mesh
 from renderer.scene.material import Material
 from renderer.scene.texture import Texture
 
-_EDGES = np.array([pair for pair in combinations(range(8), 2) if (pair[0] ^ pair[1]).bit_count() == 1])
 _FEWEST_TEXELS, _MOST_TEXELS = 256, 2048
 
 
@@ -42,7 +39,7 @@ def _outline(box: Array, point: Array, normal: Array, axes: Array) -> Array:
     """Where the plane meets the box's edges, anticlockwise about the normal."""
     heights = (box - point) @ normal
     heights[np.abs(heights) < 1e-9 * np.ptp(heights)] = 0
-    first, second = _EDGES[heights[_EDGES].prod(axis=1) < 0].T
+    first, second = BOX_EDGES[heights[BOX_EDGES].prod(axis=1) < 0].T
     shares = (heights[first] / (heights[first] - heights[second]))[:, None]
     corners = np.vstack([box[heights == 0], box[first] + (box[second] - box[first]) * shares])
     if len(corners) < 3:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from renderer.maths.arrays import Array
-from renderer.maths.bounds import box_corners
+from renderer.maths.bounds import BOX_EDGES, box_corners
 from renderer.maths.transforms import transform_points, upright_basis
 from renderer.scene.geometry import Lines
 from renderer.scene.graph import Scene
@@ -108,8 +108,7 @@ def _section_edge(section: Section, bounds: Array, width: float) -> Lines:
 
 def _box_edges(corners: Array, width: float) -> Lines:
     """From corners in the order of `box_corners`."""
-    edges = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
-    return _lines(corners, np.array(edges), np.tile(ACCENT, (8, 1)), width)
+    return _lines(corners, BOX_EDGES, np.tile(ACCENT, (8, 1)), width)
 
 
 def _lines(positions: Array, segments: Array, colors: Array, width: float) -> Lines:

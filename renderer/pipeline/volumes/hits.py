@@ -1,33 +1,17 @@
 """Volumes in the mode "first", which are solid surfaces to every other pass."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from renderer.gpu.programs import Program, defines_of
 from renderer.gpu.state import PipelineState
-from renderer.pipeline.queue import fit_clip_planes
 from renderer.pipeline.shot import Sight
 from renderer.pipeline.tracing import VolumeCall
 from renderer.pipeline.variants import output_defines
 from renderer.pipeline.volumes.casting import cast, traced, volume_program
 from renderer.pipeline.volumes.resident import Placed
 from renderer.pipeline.workbench import Workbench
-
-
-def with_room_for_hits(sight: Sight) -> Sight:
-    """With near and far planes that hold them too."""
-    solids, own = sight.shot.scene.volumes.in_view(sight.view, are_solid=True), sight.draw_list
-    if not solids:
-        return sight
-    fronts, backs = np.transpose([each.reach(sight.view) for each in solids])
-    near, far = fit_clip_planes(sight.view, fronts, backs)
-    depths = max(near, fronts.min()), min(far, backs.max())
-    if own.surfaces or sight.shot.guides:
-        near, far = min(near, own.near), max(far, own.far)
-        depths = min(depths[0], own.depths[0]), max(depths[1], own.depths[1])
-    return sight._replace(draw_list=replace(own, near=near, far=far, depths=depths))
 
 
 def draw_hits(bench: Workbench, sight: Sight, outputs: tuple[str, ...], samples: int, is_linear: bool) -> None:
