@@ -1,6 +1,7 @@
 """Times one case, in the process that calls it."""
 
 import time
+from pathlib import Path
 from statistics import median
 
 import numpy as np
@@ -14,6 +15,7 @@ _WARM_UP_FRAMES, _LEAST_FRAMES = 2, 3
 
 def measured_row(name: str, seconds: float) -> list[str]:
     draw, times = CASES[name](np.random.default_rng(0)), list[float]()
+    Path("/proc/self/clear_refs").write_text("5")  # The peak starts again, without what making the scene took.
     while len(times) < _WARM_UP_FRAMES + _LEAST_FRAMES or sum(times[_WARM_UP_FRAMES:]) < seconds:
         start = time.perf_counter()
         draw(len(times))
