@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
-from ctypes import c_float, c_int, c_uint, c_void_p
+from ctypes import c_float, c_int, c_ssize_t, c_uint, c_void_p
 from typing import Any
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
@@ -10,12 +10,15 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glBeginTransformFeedback": (c_uint,),
     "glBindBuffer": (c_uint, c_uint),
     "glBindBufferBase": (c_uint, c_uint, c_uint),
+    "glBindFramebuffer": (c_uint, c_uint),
     "glBindSampler": (c_uint, c_uint),
     "glBindVertexArray": (c_uint,),
+    "glBufferData": (c_uint, c_ssize_t, c_void_p, c_uint),
     "glClearBufferfv": (c_uint, c_int, c_void_p),
     "glClearBufferiv": (c_uint, c_int, c_void_p),
     "glClipControl": (c_uint, c_uint),
     "glColorMask": (c_uint, c_uint, c_uint, c_uint),
+    "glDeleteBuffers": (c_int, c_void_p),
     "glDeleteQueries": (c_int, c_void_p),
     "glDeleteVertexArrays": (c_int, c_void_p),
     "glDepthFunc": (c_uint,),
@@ -30,8 +33,10 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glFlush": (),
     "glFramebufferTexture": (c_uint, c_uint, c_uint, c_int),
     "glFramebufferTextureLayer": (c_uint, c_uint, c_uint, c_int, c_int),
+    "glGenBuffers": (c_int, c_void_p),
     "glGenQueries": (c_int, c_void_p),
     "glGenVertexArrays": (c_int, c_void_p),
+    "glGetBufferSubData": (c_uint, c_ssize_t, c_ssize_t, c_void_p),
     "glGetMultisamplefv": (c_uint, c_uint, c_void_p),
     "glGetQueryObjectui64v": (c_uint, c_uint, c_void_p),
     "glMultiDrawElements": (c_uint, c_void_p, c_uint, c_void_p, c_int),
@@ -39,6 +44,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glPolygonMode": (c_uint, c_uint),
     "glPolygonOffset": (c_float, c_float),
     "glProgramUniform1i": (c_uint, c_int, c_int),
+    "glReadBuffer": (c_uint,),
     "glReadPixels": (c_int, c_int, c_int, c_int, c_uint, c_uint, c_void_p),
     "glSamplerParameterf": (c_uint, c_uint, c_float),
     "glSamplerParameteri": (c_uint, c_uint, c_int),
@@ -71,12 +77,19 @@ FLOAT_32_UNSIGNED_INT_24_8_REV = 0x8DAD
 FRAMEBUFFER = 0x8D40
 FRONT = 0x0404
 FRONT_AND_BACK = 0x0408
+HALF_FLOAT = 0x140B
 INT = 0x1404
 LOWER_LEFT = 0x8CA1
 PATCH_VERTICES = 0x8E72
+PIXEL_PACK_BUFFER = 0x88EB
 POLYGON_OFFSET_FILL = 0x8037
 QUERY_RESULT = 0x8866
 RASTERIZER_DISCARD = 0x8C89
+READ_FRAMEBUFFER = 0x8CA8
+RED = 0x1903
+RED_INTEGER = 0x8D94
+RG = 0x8227
+RGB = 0x1907
 RGBA = 0x1908
 RGBA8 = 0x8058
 SAMPLE_POSITION = 0x8E50
@@ -85,6 +98,7 @@ SRGB8_ALPHA8 = 0x8C43
 STENCIL = 0x1802
 STENCIL_ATTACHMENT = 0x8D20
 STENCIL_TEST = 0x0B90
+STREAM_READ = 0x88E1
 TEXTURE_2D = 0x0DE1
 TEXTURE_2D_MULTISAMPLE = 0x9100
 TRANSFORM_FEEDBACK_BUFFER = 0x8C8E

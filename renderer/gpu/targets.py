@@ -23,6 +23,8 @@ _STORAGE: dict[Format, tuple[int, str, int | None]] = {
     "rg32f": (2, "f4", None),
     "r32i": (1, "i4", None),
 }
+_LAYOUTS = {1: functions.RED, 2: functions.RG, 3: functions.RGB, 4: functions.RGBA}
+_ITEM_TYPES = {"f1": functions.UNSIGNED_BYTE, "f2": functions.HALF_FLOAT, "f4": functions.FLOAT, "i4": functions.INT}
 _DEPTH_ALONE = functions.DEPTH_COMPONENT32F, functions.DEPTH_COMPONENT, functions.FLOAT
 _DEPTH_AND_STENCIL = functions.DEPTH32F_STENCIL8, functions.DEPTH_STENCIL, functions.FLOAT_32_UNSIGNED_INT_24_8_REV
 
@@ -125,9 +127,19 @@ class Target:
 
     def read_into(self, name: str, array: Array) -> None:
         """Copy an attachment into a contiguous (H, W) or (H, W, C) array, GL's row 0 first."""
-        components = array.shape[2] if array.ndim == 3 else 1
-        dtype = _STORAGE[self._formats[name]][1]
-        self._framebuffer.read_into(array, components=components, attachment=self._slots[name], dtype=dtype)
+        self.read_to(name, array, array.ctypes.data)
+
+    def read_to(self, name: str, like: Array, address: int) -> None:
+        """As `read_into` an array like this one. While a pack buffer is bound, the address is a place in that."""
+        gl, dtype = self._context.gl, _STORAGE[self._formats[name]][1]
+        channels = like.shape[2] if like.ndim == 3 else 1
+        # GL would write past the end of any other.
+        assert like.flags.c_contiguous
+        assert like.nbytes == self.size[0] * self.size[1] * channels * int(dtype[1])
+        gl.glBindFramebuffer(functions.READ_FRAMEBUFFER, self._framebuffer.glo)
+        gl.glReadBuffer(functions.COLOR_ATTACHMENT0 + self._slots[name])
+        layout = functions.RED_INTEGER if dtype == "i4" else _LAYOUTS[channels]
+        gl.glReadPixels(0, 0, *self.size, layout, _ITEM_TYPES[dtype], address)
 
 
 class LayeredTarget(Target):

@@ -1,5 +1,6 @@
 """From one call's scene, cameras and settings to its arrays: whole, in tiles, or through a distorting lens."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
@@ -9,12 +10,13 @@ import numpy as np
 
 from renderer.errors import InputError, warn
 from renderer.formats.frame import Frames
+from renderer.gpu.downloads import Download
 from renderer.maths.arrays import Array, Size
 from renderer.pipeline.distorted import draw_distorted
 from renderer.pipeline.emptiness import explain_empty
 from renderer.pipeline.labels import Elements, Next, derive_labels
 from renderer.pipeline.output_formats import form_of
-from renderer.pipeline.passes import Passes, Step
+from renderer.pipeline.passes import LANES, Passes, Step
 from renderer.pipeline.programmable.locating import MovedElements
 from renderer.pipeline.programmable.post import post_process_arrays
 from renderer.pipeline.progress import Report
@@ -26,6 +28,8 @@ from renderer.pipeline.view import View
 from renderer.scene.camera import Camera
 from renderer.scene.graph import Scene
 
+_MOST_PIXELS_IN_ALL_LANES = 2**20
+"""A larger frame keeps a GPU busy for long enough with two, and each lane has targets of its own."""
 Drawn = tuple[dict[str, Array], list[bool]]
 """The drawn outputs, each with a leading axis of views; and whether each view is empty."""
 
@@ -105,27 +109,27 @@ class Delivery:
     def _draw_and_read(
         self, shot: Shot, views: list[View], arrays: dict[str, Array], report: Report | None
     ) -> list[bool]:
-        """Each view is read while the next is drawn. Returns whether each is empty."""
-        is_empty: list[bool] = []
+        """Each view is read while later ones are drawn. Returns whether each is empty."""
+        bench, (width, height) = self.passes.bench, views[0].size
+        lanes = LANES if not bench.context.is_software and width * height <= _MOST_PIXELS_IN_ALL_LANES else 2
+        waiting, is_empty = deque[tuple[Download, Step]](), list[bool]()
 
-        def draw(index: int) -> Step:
-            for step in self.passes.draw_view(shot, views[index], lane=index % 2):
-                if report is not None:
-                    report((index + step.done) / len(views))
-            return step
-
-        def read(step: Step) -> None:
-            for name, target in step.targets.items():
-                target.read_into(name, arrays[name][len(is_empty)])
+        def finish_oldest() -> None:
+            download, step = waiting.popleft()
+            download.finish()
             is_empty.append(step.solid_samples is not None and step.solid_samples.count == 0)
 
-        waiting = draw(0)
-        for index in range(1, len(views)):
-            drawn = draw(index)
-            read(waiting)
-            waiting = drawn
-        self.passes.bench.context.gl.glFinish()  # A read would wait as long, but would hold the GIL.
-        read(waiting)
+        for index, view in enumerate(views):
+            for step in self.passes.draw_view(shot, view, lane := index % lanes):
+                if report is not None:
+                    report((index + step.done) / len(views))
+            download = bench.kept(view.size, ("download", lane), lambda: Download(bench.context))
+            download.start([(target, name, arrays[name][index]) for name, target in step.targets.items()])
+            waiting.append((download, step))
+            if len(waiting) == lanes:
+                finish_oldest()
+        while waiting:
+            finish_oldest()
         return is_empty
 
     def _refuse_scissors(self) -> None:

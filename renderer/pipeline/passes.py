@@ -23,6 +23,7 @@ from renderer.pipeline.view import View
 from renderer.pipeline.volumes.clouds import clouds_in, has_only_clouds
 from renderer.pipeline.workbench import Workbench
 
+LANES = 4
 _NO_TRIANGLE = {"triangle": (-1, 0, 0, 0)}
 _BEST_PASSES = 16
 _GATHERING_SHARE = 0.75
@@ -45,7 +46,7 @@ class Passes:
         self.bench = Workbench(context)
         self._shadows = Shadows(self.bench)
         self._stager = Stager(self.bench, self._shadows)
-        self._counters = [(Counter(context), Counter(context)) for _ in range(2)]
+        self._counters = [(Counter(context), Counter(context)) for _ in range(LANES)]
         """For each lane: of the pass that is read back, and of the one that is staged."""
 
     def forget(self) -> None:
@@ -55,7 +56,7 @@ class Passes:
         self._stager = Stager(self.bench, self._shadows)
 
     def draw_view(self, shot: Shot, view: View, lane: int) -> Iterator[Step]:
-        """Views in lanes 0 and 1 share no target that is read back, so one can be read while the next is drawn."""
+        """Views in different lanes share no target that is read back, so one can be read while the next is drawn."""
         settings, sight = shot.settings, sight_of(self.bench, shot, view)
         colors, _, own = settings.drawn_groups
         for step in self._draw_best(sight, lane) if colors and settings.is_best else [self._draw_fast(sight, lane)]:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import renderer as rd
 from renderer.maths.windows import greatest_around
 from renderer.pipeline import hidden_items
+from renderer.pipeline.renderer import default_renderer
 from tests.picture.checks import assert_identical
 from tests.picture.props import scene_of
 
@@ -37,7 +38,7 @@ def with_and_without(monkeypatch):
         frames, counts = [], []
         for least in (10**9, 0):
             monkeypatch.setattr(hidden_items, "_LEAST_TRIANGLES", dict.fromkeys((True, False), least))
-            counters = rd.pipeline.renderer.default_renderer().counters
+            counters = default_renderer().counters
             for _ in range(1 + bool(least)):
                 before, frame = counters.triangles, rd.render(scene, camera, **SETTINGS | more)
             frames.append(frame)

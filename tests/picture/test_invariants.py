@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import renderer as rd
+from renderer.pipeline.renderer import default_renderer
 from tests.picture.checks import assert_alike, assert_identical
 from tests.picture.props import DATA, EVERYTHING, SIZE, card, head_on, pose, scene_of, still_life, unlit
 
@@ -25,6 +26,19 @@ def test_many_views_are_the_single_views(samples):
     assert frames.color.shape == (5, SIZE[1], SIZE[0], 4)
     for frame, camera in zip(frames, cameras, strict=True):
         assert_identical(frame, shot(scene, camera, samples=samples, background="environment"))
+
+
+@pytest.mark.parametrize("count", [1, 4, 11])
+def test_views_that_are_read_as_a_gpu_reads_them_are_the_same(count, monkeypatch):
+    scene, away = still_life(1), rd.Camera.look_at((0, 0, 50), (0, 0, 60))
+    cameras = [*rd.Camera.orbit(scene, count), away, CAMERA]
+    with pytest.warns(rd.RendererWarning, match=f"1 of {count + 2} views are empty. In view {count}"):
+        expected = rd.render_views(scene, cameras, size=SIZE, outputs=EVERYTHING)
+    monkeypatch.setattr(default_renderer()._context, "is_software", False)
+    for outputs in ("depth", EVERYTHING):
+        with pytest.warns(rd.RendererWarning, match=f"In view {count}"):
+            frames = rd.render_views(scene, cameras, size=SIZE, outputs=outputs)
+        assert_alike(frames.outputs, {name: expected.outputs[name] for name in frames.outputs})
 
 
 @pytest.mark.parametrize(
