@@ -55,7 +55,7 @@ set_up_opengl() {
     touch "$stamp"
 }
 
-# The tests open a real window and send it input, and install the package from a git URL.
+# The tests open a real window and send it input, install the package from a git URL, and check the shaders.
 set_up_test_tools() {
     [ "$(uname)" = Linux ] || return 0
     if ! { command -v Xvfb && command -v xdotool && command -v git && "$venv/bin/python" -c \
@@ -63,4 +63,5 @@ set_up_test_tools() {
         install_packages "Xvfb, xdotool, GLX or git" "xvfb xdotool libgl1 libglx-mesa0 git" \
             "xorg-x11-server-Xvfb xdotool mesa-libGL git"
     fi
+    command -v glslangValidator >/dev/null || install_packages "Khronos' GLSL compiler" glslang-tools glslang
 }

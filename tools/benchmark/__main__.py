@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tools/run-benchmark",
         description=__doc__,
-        epilog="`%(prog)s viewer` times the viewer, and `%(prog)s batch` data sets.",
+        epilog="`%(prog)s viewer` times the viewer, `%(prog)s batch` data sets, and `%(prog)s features` each feature.",
     )
     add = parser.add_argument
     add("--jobs", nargs="+", choices=JOBS, default=JOBS, metavar="JOB", help="some of: %(choices)s")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from renderer.errors import did_you_mean
-from renderer.gpu.glsl import Source, assemble
+from renderer.gpu.glsl import Source, assemble, lines_of
 from renderer.gpu.programs import USER_PREFIX
 from renderer.pipeline.programmable.naming import (
     EVERYWHERE,
@@ -51,9 +51,11 @@ class Joiner:
             *(f"#undef {macro}" for macro in sorted(text.words & (built_in_macros() | defines.keys()))),
         ]
         code = renamed(text.rewritten(self._rewritten), self._own_names())
-        if self.stage == "tess_control":
-            code = re.sub(rf"\b{USER_PREFIX}(main\s*\([^)]*\)\s*\{{)", r"\1 begin_stage();", code)
-        return source.followed_by("\n".join(generated)).followed_by(code, text.origins)
+        source = source.followed_by("\n".join(generated))
+        if self.stage != "tess_control":
+            return source.followed_by(code, text.origins)
+        code = re.sub(rf"\b{USER_PREFIX}(main\s*\([^)]*\)\s*\{{)", r"\1 begin_stage();", code)
+        return source.followed_by(code, text.origins).followed_by("\n".join(lines_of("user/tess_control_end.glsl")))
 
     def _rewritten(self, each: Declaration) -> str | None:
         """Blank for what is unused or is the glue's to declare, and None for what stays as it is."""
