@@ -24,6 +24,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glDepthFunc": (c_uint,),
     "glDepthMask": (c_uint,),
     "glDrawArrays": (c_uint, c_int, c_int),
+    "glDrawElements": (c_uint, c_int, c_uint, c_void_p),
     "glDrawElementsBaseVertex": (c_uint, c_int, c_uint, c_void_p, c_int),
     "glDrawElementsInstanced": (c_uint, c_int, c_uint, c_void_p, c_int),
     "glEnableVertexAttribArray": (c_uint,),

@@ -24,6 +24,7 @@ class GeometryBuffers:
 
     def __init__(self, context: Context, elements: Array, attributes: Mapping[str, Array]) -> None:
         self._context = context
+        self.portion = context.portion
         self._corners = elements.shape[1]
         self._element_bytes = self._corners * elements.itemsize
         self._mode = _MODES[self._corners]
@@ -52,17 +53,18 @@ class GeometryBuffers:
         self._context.gl.glBindVertexArray(self._vertex_array.value)
         self._context.gl.glDrawArrays(moderngl.POINTS, first, count)
 
-    def draw_unbroken(self, start: int, count: int, source: str = "elements") -> None:
-        """One range in one call, so that gl_PrimitiveID counts from its start."""
-        self._bind(count, source)
-        self._context.gl.glDrawElementsInstanced(
-            self._mode, count * self._corners, functions.UNSIGNED_INT, start * self._element_bytes, 1
-        )
+    def draw_unbroken(self, starts: list[int], counts: list[int], source: str = "elements") -> None:
+        """A call for each range, so that gl_PrimitiveID counts from its start. In a multi-draw, llvmpipe's runs on."""
+        self._bind(sum(counts), source)
+        draw, mode, submitted = self._context.gl.glDrawElements, self._mode, self._context.submitted
+        for start, count in zip(starts, counts, strict=True):
+            draw(mode, count * self._corners, functions.UNSIGNED_INT, start * self._element_bytes)
+            submitted(count)
 
     def draw_instances(self, start: int, count: int, items: Array) -> None:
         """One range of elements, once for each item."""
         self._bind(count * len(items))
-        step = max(1, self._context.portion(count * len(items)) // count)
+        step = max(1, self.portion(count * len(items)) // count)
         gl, corners, offset = self._context.gl, count * self._corners, start * self._element_bytes
         self._write("instances", items.astype(np.int32))
         gl.glBindBuffer(functions.ARRAY_BUFFER, self._buffers["instances"].glo)
@@ -83,10 +85,9 @@ class GeometryBuffers:
         """Ranges of elements, in the order given."""
         ends = counts.cumsum()
         total = ends.item(-1)
-        step = self._context.portion(total)
+        step = self.portion(total)
         if len(starts) == 1 and total <= step:
-            self.draw_unbroken(starts.item(), total, source)
-            self._context.submitted(total)
+            self.draw_unbroken(starts.tolist(), [total], source)
             return
         self._bind(total, source)
         offsets = (starts * self._element_bytes).astype(np.intp, copy=False)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -112,10 +112,7 @@ def derive_labels(
     """The wanted ones among `face`, `position`, `barycentric` and `flow`, from one view's arrays."""
     labels = {}
     if "face" in wanted:
-        faces = labels["face"] = drawn["triangle"].copy()
-        for node, places in elements.by_node(drawn["instance"].ravel()):
-            if isinstance(mesh := node.mesh, Mesh) and mesh.source_faces is not None:
-                faces.flat[places] = np.where((own := faces.flat[places]) < 0, -1, mesh.source_faces[own])
+        labels["face"] = _source_faces(elements, drawn["instance"], drawn["triangle"])
     if not (wanted := wanted & _FORMS.keys()):
         return labels
     (height, width), instances = drawn["instance"].shape, drawn["instance"].ravel()
@@ -153,6 +150,19 @@ def derive_labels(
                 for channel, values in zip(flat[name].T, columns, strict=True):
                     channel[pixels] = values
     return labels | {name: values.reshape(height, width, -1) for name, values in flat.items()}
+
+
+def _source_faces(elements: Elements, instances: Array, triangles: Array) -> Array:
+    """Only the nodes whose polygons were cut into triangles number their faces otherwise."""
+    table, faces = elements.scene.table, triangles.copy()
+    cut = [
+        rows for each, rows in table.rows_of_geometries().items() if isinstance(each, Mesh) and each.has_source_faces
+    ]
+    if cut:
+        is_cut = np.isin(instances, table.ids.take(np.concatenate(cut))) & (triangles >= 0)
+        for node, places in elements.by_node(np.where(is_cut, instances, 0).ravel()):
+            faces.flat[places] = cast(Mesh, node.mesh).source_faces[faces.flat[places]]
+    return faces
 
 
 @lru_cache(2)

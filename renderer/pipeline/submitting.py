@@ -1,6 +1,6 @@
 """Turning a draw's items into as few calls of the device as it allows."""
 
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -43,14 +43,15 @@ def submit(sight: Sight, draw: Draw, program: Program, is_numbered: bool = False
         program.set_integer("first_element", 0)
         buffers.draw_points(points)
     elif is_numbered or (look.shader and look.shader.code.counts_primitives):
-        _submit_numbered(scene.layout, draw, buffers, program)
+        for part in _in_portions(draw, scene.layout, buffers):
+            _submit_numbered(scene.layout, part, buffers, program)
     elif batch.is_instanced and draw.ranges is None:
         buffers.draw_instances(batch.pieces[0].start, batch.pieces[0].count, draw.items - batch.first_item)
     elif batch.is_instanced:
         starts, counts = ranges_of(draw, scene.layout)
-        for first, last in pairwise([0, *(np.flatnonzero(np.diff(draw.items)) + 1).tolist(), len(starts)]):
-            buffers.choose_instance(draw.items[first] - batch.first_item)
-            buffers.draw_ranges(starts[first:last], counts[first:last])
+        for run in _runs_of(draw.items):
+            buffers.choose_instance(draw.items[run.start] - batch.first_item)
+            buffers.draw_ranges(starts[run], counts[run])
     else:
         may_trim = draw.faces != "both" and draw.ranges is None and look.is_plain and not sight.shot.is_thorough
         shortcuts = scene.shortcuts if may_trim else None
@@ -60,16 +61,33 @@ def submit(sight: Sight, draw: Draw, program: Program, is_numbered: bool = False
             buffers.draw_ranges(starts, counts)
 
 
+def _in_portions(draw: Draw, layout: Layout, buffers: GeometryBuffers) -> list[Draw]:
+    """One large mesh is cut here, where each part can be told the number that it starts from."""
+    if len(draw.items) > 1 or draw.batch.look.corners != 3:
+        return [draw]
+    step = buffers.portion(count := element_count(draw, layout))
+    return [part_of(draw, layout, first, first + step) for first in range(0, count, step)] if count > step else [draw]
+
+
 def _submit_numbered(layout: Layout, draw: Draw, buffers: GeometryBuffers, program: Program) -> None:
-    """A call for each range, because the device counts primitives from the start of a call."""
+    """The device counts primitives from the start of a call or an instance, so no range is cut or joined to another."""
     batch, (starts, counts) = draw.batch, ranges_of(draw, layout)
     numbers = layout.element_numbers(draw.items, starts)
     if batch.look.is_mark and batch.look.corners == 1:
         numbers = numbers - starts  # A dot is known by its vertex, which is counted from the start of the buffer.
-    for item, start, count, number in zip(
-        *(each.tolist() for each in (draw.items, starts, counts, numbers)), strict=True
-    ):
-        program.set_integer("first_element", number)
+    if not len(numbers):
+        return
+    if batch.is_instanced and draw.ranges is None:
+        program.set_integer("first_element", numbers.item(0))
+        buffers.draw_instances(starts.item(0), counts.item(0), draw.items - batch.first_item)
+        return
+    for run in _runs_of(np.arange(len(numbers)) if batch.is_instanced else numbers):
+        program.set_integer("first_element", numbers.item(run.start))
         if batch.is_instanced:
-            buffers.choose_instance(item - batch.first_item)
-        buffers.draw_unbroken(start, count)
+            buffers.choose_instance(draw.items[run.start] - batch.first_item)
+        buffers.draw_unbroken(starts[run].tolist(), counts[run].tolist())
+
+
+def _runs_of(values: Array) -> list[slice]:
+    """Of equal ones."""
+    return list(starmap(slice, pairwise([0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)])))

@@ -212,3 +212,24 @@ def test_positions_keep_their_precision_far_from_the_origin():
 def test_mistakes_are_named(call, message):
     with pytest.raises(rd.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("segments", "kinds", "copies"), [(200, 1, 1), (24, 1, 40), (24, 5, 2)], ids=["large", "instanced", "merged"]
+)
+def test_faces_keep_their_numbers_however_they_are_batched(segments, kinds, copies):
+    scene, rng = rd.Scene(), np.random.default_rng(0)
+    for _ in range(kinds):
+        ball = rd.sphere(1, segments)
+        half, numbers = len(ball.faces) // 2, np.arange(len(ball.faces))
+        parts = [rd.Part(0, half, rd.Material("red")), rd.Part(half, len(ball.faces), rd.Material("blue"))]
+        mesh = rd.Mesh(ball.positions, rng.permutation(ball.faces), material=parts, source_faces=numbers // 2)
+        for _ in range(copies):
+            scene.add(mesh, rd.translation(rng.uniform(-3, 3, 3)))
+    frame = rd.render(scene, size=(91, 67), outputs=("instance", "triangle", "face", "position"))
+    assert (frame.instance != 0).sum() > 500
+    assert_array_equal(frame.face, frame.triangle // 2)
+    for node in scene.nodes:
+        seen = frame.instance == node.id
+        middles = node.world_positions[node.mesh.faces[frame.triangle[seen]]].mean(axis=1)
+        assert (np.linalg.norm(frame.position[seen] - middles, axis=1) < 2 * np.pi / segments).all()

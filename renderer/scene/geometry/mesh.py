@@ -64,5 +64,10 @@ class Mesh(Geometry):
         return read_only(np.arange(self.element_count) if self._source_faces is None else self._source_faces)
 
     @property
+    def has_source_faces(self) -> bool:
+        """Otherwise each triangle is a face of its own."""
+        return self._source_faces is not None
+
+    @property
     def crease_angle(self) -> float:
         return self._crease_angle
