@@ -27,19 +27,22 @@ class Shortcuts:
     def __init__(self, layout: Layout, shapes: list[Shape]) -> None:
         self._layout, self._shapes = layout, shapes
         self._unsettled: set[int] = set()
-        self.is_solid = np.zeros(0, bool)
-        """For each geometry, whether its back faces are hidden from anywhere outside it."""
+        self._unjudged: set[int] = set()
+        """Settled, but not seen from behind by any camera."""
+        self._is_solid = np.zeros(0, bool)
         self.follow(0)
 
     def follow(self, kept: int) -> None:
         """The layout's geometries after the first `kept` have been replaced, and so have their shapes."""
         self._unsettled = {index for index in self._unsettled if index < kept}
-        self.is_solid = np.concatenate([self.is_solid[:kept], np.zeros(len(self._shapes) - kept, bool)])
+        self._unjudged = {index for index in self._unjudged if index < kept}
+        self._is_solid = np.concatenate([self._is_solid[:kept], np.zeros(len(self._shapes) - kept, bool)])
         self.forget(range(kept, len(self._shapes)))
 
     def forget(self, edited: Iterable[int]) -> None:
         for index in edited:
-            self.is_solid[index] = False
+            self._is_solid[index] = False
+            self._unjudged.discard(index)
             geometry = self._layout.geometries[index]
             if isinstance(geometry, Mesh) and not geometry.is_deformable and self._layout.pieces_of_geometry[index]:
                 self._unsettled.add(index)
@@ -53,7 +56,19 @@ class Shortcuts:
                 settled.append(index)
         if settled:
             self._unsettled.difference_update(settled)
-            self._find_solids(settled)
+            looks = {index: [piece.look for piece in self._layout.pieces_of_geometry[index]] for index in settled}
+            opaque = [index for index in settled if all(look.is_opaque for look in looks[index])]
+            self._unjudged.update(opaque)
+            self._judge([index for index in opaque if all(look.is_two_sided for look in looks[index])])
+
+    def are_solid(self, all_sides: bool) -> Array:
+        """For each geometry, whether its back faces are known to be hidden from anywhere outside it.
+
+        One that shows a camera only its front is not judged until a light looks at `all_sides` of it.
+        """
+        if all_sides and self._unjudged:
+            self._judge(list(self._unjudged))
+        return self._is_solid
 
     def ranges(self, batch: Batch, poses: Poses, view: View, is_back: bool) -> tuple[Array, Array] | None:
         """The starts and counts of the faces worth drawing, where the batch is one item of a large, settled mesh."""
@@ -74,11 +89,7 @@ class Shortcuts:
         starts, counts = shape.clusters[span].ranges_in_view(eye, planes[:4], -1 if is_back else 1)
         return starts + piece.start, counts
 
-    def _find_solids(self, indices: list[int]) -> None:
-        layout, shapes = self._layout, self._shapes
-        candidates = [
-            index
-            for index in indices
-            if all(p.look.is_opaque and p.look.is_two_sided for p in layout.pieces_of_geometry[index])
-        ]
-        self.is_solid[candidates] = judge_solids([(shapes[i], cast(Mesh, layout.geometries[i])) for i in candidates])
+    def _judge(self, indices: list[int]) -> None:
+        self._unjudged.difference_update(indices)
+        meshes = [(self._shapes[index], cast(Mesh, self._layout.geometries[index])) for index in indices]
+        self._is_solid[indices] = judge_solids(meshes)

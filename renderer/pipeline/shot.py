@@ -49,7 +49,7 @@ class Shot:
     def seen_from(self, view: View, all_sides: bool = False, with_hidden_backs: bool = False) -> "Sight":
         scene = self.scene
         can_skip = not (self.settings.clip_planes or with_hidden_backs or self.is_thorough)
-        is_solid = scene.shortcuts.is_solid if scene.shortcuts and can_skip else None
+        is_solid = scene.shortcuts.are_solid(all_sides) if scene.shortcuts and can_skip else None
         return Sight(self, view, build_draw_list(scene.layout, scene.poses, view, is_solid, all_sides))
 
 

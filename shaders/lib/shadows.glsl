@@ -67,13 +67,13 @@ vec3 soft_shadow(Footing footing, int map, vec4 caster, float convergence) {
     return tint.rgb / tint.a * clear / float(taps);
 }
 
-vec3 shadow_in(int map, vec4 caster, Surface surface, vec3 position, vec3 l, float convergence) {
+vec3 shadow_in(int map, mat4 map_from_relative, vec4 caster, Surface surface, vec3 position, vec3 l, float convergence) {
     float facing = dot(surface.facet, l);
     // A coarse mesh turns its facets from the light before its smooth normals do, and would get a jagged
     // shadow there. So such a facet looks past its neighbours, whose size follows from the curvature.
     float past = 4.0 * max(dot(surface.smooth_normal, l) - facing, 0.0) / max(surface.curvature, 1e-30);
     position += l * (min(past, 0.1 * caster.w) * float(facing < 0.05 && surface.curvature * caster.w > 0.1));
-    Footing footing = footing_in(shadow_from_relative[map], shadow_map_size(), position, facing < 0.0 ? -surface.facet : surface.facet, 1.0);
+    Footing footing = footing_in(map_from_relative, shadow_map_size(), position, facing < 0.0 ? -surface.facet : surface.facet, 1.0);
 #if defined(SOFT_SHADOWS) && !defined(OUT_BOUNCE)
     return soft_shadow(footing, map, caster, convergence);
 #else
@@ -92,7 +92,8 @@ vec3 directional_shadow(int index, Surface surface, vec3 position, vec3 l) {
 #else
     int map = index;
 #endif
-    return shadow_in(map, casters[index], surface, position, l, 0.0);
+    // With its last row spelt out, the compiler drops all that deals with perspective.
+    return shadow_in(map, mat4(mat4x3(shadow_from_relative[map])), casters[index], surface, position, l, 0.0);
 }
 
 // A local light has one map, or six: along +X, -X, +Y, -Y, +Z and -Z.
@@ -104,5 +105,5 @@ vec3 local_shadow(int index, Surface surface, vec3 position, vec3 to_light) {
 #else
     int map = index;
 #endif
-    return shadow_in(map, casters[index], surface, position, safe_normalize(to_light), inversesqrt(max(dot(to_light, to_light), 1e-36)));
+    return shadow_in(map, shadow_from_relative[map], casters[index], surface, position, safe_normalize(to_light), inversesqrt(max(dot(to_light, to_light), 1e-36)));
 }

@@ -54,3 +54,22 @@ def test_fewer_triangles_are_drawn_until_the_mesh_moves():
         mesh.update(positions=mesh.positions * (-1, 1, 1))
         expected = drawn(pickle.loads(pickle.dumps(scene)))[1]
         assert all(np.array_equal(drawn(scene)[1], expected) for _ in range(10))
+
+
+@pytest.mark.parametrize("is_open", [False, True], ids=["closed", "open"])
+def test_a_one_sided_mesh_casts_the_same_shadow_in_later_views(is_open):
+    scene, light = rd.Scene(), rd.DirectionalLight((0, -1, 0.1), 3, shadows=True)
+    scene.add(bumpy_ball(is_open).with_material(rd.Material(double_sided=False)))
+    scene.add(rd.plane(3), rd.translation(0, -1, 0))
+    scene.add(light)
+    frames, drawn = [], []
+    with rd.Renderer() as renderer:
+        for intensity in (3, 2, 3, None):  # The last view keeps its shadow map.
+            if intensity:
+                light.intensity = intensity
+            before = renderer.counters.triangles
+            frames.append(renderer.render(scene, rd.Camera.look_at((0, 0.5, 5)), **SETTINGS).color)
+            drawn.append(renderer.counters.triangles - before)
+        if renderer.device == "cpu":
+            assert (drawn[2] - drawn[3] >= len(scene.nodes[0].mesh.faces)) == is_open
+    assert np.array_equal(frames[0], frames[2])
