@@ -155,7 +155,7 @@ def test_the_ratio_is_over_the_fastest_peer_that_drew_the_same() -> None:
         "pygfx-tuned": timed(6),
     }
     text = report.markdown({"scan": row, "crowd": row}, {})
-    assert "| scan | 4.0 | 1.0 | 12.0 | **10.0** | - | - | 6.0 | 2.50x | 2x, met | 1.50x |" in text
+    assert "| scan | 4.00 | 1.00 | 12.00 | **10.00** | - | - | 6.00 | 2.50x | 2x, met | 1.50x |" in text
     assert "| 2.50x | 5x, short |" in text
     assert "- pyrender on scan, crowd: it drew a different silhouette." in text
     assert "- F3D on scan, crowd: it crashed." in text
@@ -163,4 +163,4 @@ def test_the_ratio_is_over_the_fastest_peer_that_drew_the_same() -> None:
 
 def test_there_is_no_ratio_if_we_drew_something_else() -> None:
     text = report.markdown({"hd": {"ours": timed(1, overlap=0.5), "pygfx": timed(10)}}, {})
-    assert "| hd | - | **10.0** | - | 2x |" in text
+    assert "| hd | - | **10.00** | - | 2x |" in text

@@ -4,7 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -113,12 +113,14 @@ class Context:
     def submitted(self, elements: int) -> None:
         """Note a GL call, and start the device on what it has once that is worth a flush."""
         self._unflushed += elements
-        if self.is_software and self._unflushed >= self._least_portion:
+        if self._unflushed >= self._least_portion:
             self.flush()
 
     def flush(self) -> None:
+        """Start a software device on what it has. A GPU is started by each read, and any other flush only costs."""
         self._unflushed = 0
-        self.gl.glFlush()
+        if self.is_software:
+            self.gl.glFlush()
 
     def close(self) -> None:
         if self._process != os.getpid():
@@ -166,11 +168,19 @@ def open_window_context(host: Host) -> Context:
 
 
 def _headless(device: Device) -> Any:
+    """Mesa gives its newest version whichever is asked for, but NVIDIA gives just that one."""
+    if not device.is_software:
+        with suppress(Exception):  # glcontext raises plain Exception.
+            return _of_version(device, 460)
+    return _of_version(device, 410)
+
+
+def _of_version(device: Device, version: int) -> Any:
     if device.egl_index is None:
-        return glcontext.default_backend()(glversion=410, mode="standalone")
+        return glcontext.default_backend()(glversion=version, mode="standalone")
     # libEGL serves for libGL too, which headless machines often lack.
     return glcontext.get_backend_by_name("egl")(
-        glversion=410, mode="standalone", device_index=device.egl_index, libgl=egl.LIBRARY, libegl=egl.LIBRARY
+        glversion=version, mode="standalone", device_index=device.egl_index, libgl=egl.LIBRARY, libegl=egl.LIBRARY
     )
 
 

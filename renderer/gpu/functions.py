@@ -37,9 +37,9 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glGenBuffers": (c_int, c_void_p),
     "glGenQueries": (c_int, c_void_p),
     "glGenVertexArrays": (c_int, c_void_p),
-    "glGetBufferSubData": (c_uint, c_ssize_t, c_ssize_t, c_void_p),
     "glGetMultisamplefv": (c_uint, c_uint, c_void_p),
     "glGetQueryObjectui64v": (c_uint, c_uint, c_void_p),
+    "glMapBufferRange": (c_uint, c_ssize_t, c_ssize_t, c_uint),
     "glMultiDrawElements": (c_uint, c_void_p, c_uint, c_void_p, c_int),
     "glPatchParameteri": (c_uint, c_int),
     "glPolygonMode": (c_uint, c_uint),
@@ -55,12 +55,14 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "glStencilOpSeparate": (c_uint, c_uint, c_uint, c_uint),
     "glTexImage2D": (c_uint, c_int, c_int, c_int, c_int, c_int, c_uint, c_uint, c_void_p),
     "glTexImage2DMultisample": (c_uint, c_int, c_uint, c_int, c_int, c_uint),
+    "glUnmapBuffer": (c_uint,),
     "glUseProgram": (c_uint,),
     "glVertexAttribDivisor": (c_uint, c_uint),
     "glVertexAttribIPointer": (c_uint, c_int, c_uint, c_int, c_void_p),
     "glVertexAttribPointer": (c_uint, c_int, c_uint, c_uint, c_int, c_void_p),
     "glViewport": (c_int, c_int, c_int, c_int),
 }
+_RESULTS = {"glMapBufferRange": c_void_p}
 
 ARRAY_BUFFER = 0x8892
 BACK = 0x0405
@@ -81,6 +83,7 @@ FRONT_AND_BACK = 0x0408
 HALF_FLOAT = 0x140B
 INT = 0x1404
 LOWER_LEFT = 0x8CA1
+MAP_READ_BIT = 0x0001
 PATCH_VERTICES = 0x8E72
 PIXEL_PACK_BUFFER = 0x88EB
 POLYGON_OFFSET_FILL = 0x8037
@@ -115,9 +118,9 @@ class Functions:
     def __init__(self, address_of: Callable[[str], int]) -> None:
         self._address_of = address_of
 
-    def __getattr__(self, name: str) -> Callable[..., None]:
+    def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in _SIGNATURES:
             raise AttributeError(name)
-        function = ctypes.CFUNCTYPE(None, *_SIGNATURES[name])(self._address_of(name))
+        function = ctypes.CFUNCTYPE(_RESULTS.get(name), *_SIGNATURES[name])(self._address_of(name))
         setattr(self, name, function)
         return function

@@ -31,6 +31,7 @@ class GeometryBuffers:
         # moderngl's vertex arrays each belong to one program. This one serves every variant, by fixed locations.
         self._vertex_array = Name(context, "VertexArrays")
         self._buffers: dict[str, Any] = {}
+        self._listed: Array | None = None
         for name, values in {"elements": elements, **attributes}.items():
             self._write(name, values)
             context.counters.uploaded_bytes += values.nbytes
@@ -47,6 +48,7 @@ class GeometryBuffers:
     def choose_instance(self, instance: int) -> None:
         """For the draws that are not instanced."""
         self._write("instances", np.array([instance], np.int32))
+        self._listed = None
 
     def draw_vertices(self, first: int, count: int) -> None:
         """Each once, as a point, whatever the elements are."""
@@ -61,12 +63,14 @@ class GeometryBuffers:
             draw(mode, count * self._corners, functions.UNSIGNED_INT, start * self._element_bytes)
             submitted(count)
 
-    def draw_instances(self, start: int, count: int, items: Array) -> None:
-        """One range of elements, once for each item."""
+    def draw_instances(self, start: int, count: int, items: Array, first_item: int) -> None:
+        """One range of elements, once for each item. The shader gets their numbers from `first_item`."""
         self._bind(count * len(items))
         step = max(1, self.portion(count * len(items)) // count)
         gl, corners, offset = self._context.gl, count * self._corners, start * self._element_bytes
-        self._write("instances", items.astype(np.int32))
+        if items is not self._listed:  # A view's back faces and its other passes come with the very same array.
+            self._write("instances", np.subtract(items, first_item, dtype=np.int32, casting="unsafe"))
+            self._listed = items
         gl.glBindBuffer(functions.ARRAY_BUFFER, self._buffers["instances"].glo)
         for first in range(0, len(items), step):
             instances = min(step, len(items) - first)

@@ -1,18 +1,20 @@
 """Framebuffers, and reading them back."""
 
-from collections.abc import Iterator, Mapping
+import struct
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike
 
 from renderer.gpu import functions
 from renderer.gpu.context import Context
 from renderer.maths.arrays import Array, Size
 
 Format = Literal["rgba8", "srgba8", "rgba16f", "rgba32f", "r32f", "rg32f", "r32i"]
+Fill = Sequence[float]
+"""Four channels."""
 _STORAGE: dict[Format, tuple[int, str, int | None]] = {
     "rgba8": (4, "f1", None),
     # GL_FRAMEBUFFER_SRGB stays off: shaders write encoded bytes, and only reading them as a texture decodes.
@@ -88,16 +90,16 @@ class Target:
     def use(self) -> None:
         self._framebuffer.use()
 
-    def clear(self, values: Mapping[str, ArrayLike], depth: float | None = 0.0) -> None:
+    def clear(self, values: Mapping[str, Fill], depth: float | None = 0.0) -> None:
         """Bind the target, and fill each attachment with its value, or with zero if it has none. Depth 0 is far."""
         self.use()
         gl = self._context.gl
         for name, slot in self._slots.items():
             is_integer = self._formats[name] == "r32i"
-            value = np.array(values.get(name, (0, 0, 0, 0)), np.int32 if is_integer else np.float32)
-            (gl.glClearBufferiv if is_integer else gl.glClearBufferfv)(functions.COLOR, slot, value.tobytes())
+            value = struct.pack("4i" if is_integer else "4f", *values.get(name, (0, 0, 0, 0)))
+            (gl.glClearBufferiv if is_integer else gl.glClearBufferfv)(functions.COLOR, slot, value)
         if self.depth is not None and depth is not None:
-            gl.glClearBufferfv(functions.DEPTH, 0, np.float32(depth).tobytes())
+            gl.glClearBufferfv(functions.DEPTH, 0, struct.pack("f", depth))
             if self.depth.has_stencil:
                 gl.glStencilMaskSeparate(functions.FRONT_AND_BACK, 255)
                 gl.glClearBufferiv(functions.STENCIL, 0, bytes(4))

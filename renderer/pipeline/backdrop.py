@@ -7,6 +7,7 @@ import numpy as np
 from renderer.errors import InputError
 from renderer.gpu.context import Context
 from renderer.gpu.programs import Program
+from renderer.gpu.targets import Fill
 from renderer.gpu.textures import DeviceTexture, ImageTexture
 from renderer.maths.arrays import Array, Size
 from renderer.maths.colour import Rgba, linear_from_srgb
@@ -22,7 +23,7 @@ class Backdrop:
         background, self._blur = settings.background, settings.background_blur
         self.is_plain = isinstance(background, tuple)
         self.defines: dict[str, object] = {}
-        self.clear_values: dict[str, Array] = {}
+        self.clear_values: dict[str, Fill] = {}
         self._texture: DeviceTexture | None = None
         if isinstance(background, tuple):
             self.clear_values = _clear_values(background)
@@ -41,14 +42,14 @@ class Backdrop:
     def bind(self, program: Program) -> None:
         program.set("background_blur", np.array(self._blur, np.float32))
         if self._texture is None:
-            program.set("background_color", self.clear_values["hdr"])
+            program.set("background_color", np.array(self.clear_values["hdr"], np.float32))
         else:
             self._texture.bind(SLOTS["backdrop"])
 
 
 @lru_cache(16)
-def _clear_values(color: Rgba) -> dict[str, Array]:
-    return {"color": np.array(color), "hdr": np.array([*linear_from_srgb(color[:3]), color[3]], np.float32)}
+def _clear_values(color: Rgba) -> dict[str, Fill]:
+    return {"color": color, "hdr": (*linear_from_srgb(color[:3]).tolist(), color[3])}
 
 
 def covering(pixels: Array, size: Size) -> Array:

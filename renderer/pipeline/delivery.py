@@ -124,7 +124,8 @@ class Delivery:
                 if report is not None:
                     report((index + step.done) / len(views))
             download = bench.kept(view.size, ("download", lane), lambda: Download(bench.context))
-            download.start([(target, name, arrays[name][index]) for name, target in step.targets.items()])
+            wanted = [(target, name, arrays[name][index]) for name, target in step.targets.items()]
+            download.start(wanted, is_last=index == len(views) - 1)
             waiting.append((download, step))
             if len(waiting) == lanes:
                 finish_oldest()

@@ -1,13 +1,14 @@
 """A scene's lights in the form of shaders/lib/lights.glsl."""
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from renderer.errors import InputError
 from renderer.gpu.programs import Defines, defines_of
-from renderer.maths.arrays import Array
+from renderer.maths.arrays import Array, read_only
 from renderer.maths.colour import linear_from_srgb
 from renderer.maths.transforms import rotation, transform_points, upright_basis
 from renderer.pipeline.light_slabs import SLABS, LightSlabs, light_slabs
@@ -36,7 +37,8 @@ class Caster(NamedTuple):
 class Lighting:
     """The visible lights in world space."""
 
-    def __init__(self, scene: Scene, exposure: float, is_best: bool) -> None:
+    def __init__(self, scene: Scene, exposure: float, is_best: bool, stamp: object) -> None:
+        self.stamp = stamp
         world, shown = scene.table.world()
         contents: list[Any] = scene.table.contents
         rows = [row for row in scene.table.rows_holding(Light) if shown[row]]
@@ -55,15 +57,11 @@ class Lighting:
         self._slabs = self._slabs_of([contents[row] for row in rows])
 
         self._header = np.zeros((_HEADER_ROWS, 4))
-        self.world_from_environment = upright_basis(scene.up)
-        self._header[:3, :3] = np.eye(3)
-        if scene.environment is not None:
-            # The rows of world_from_environment are the columns of its inverse.
-            self.world_from_environment = (
-                self.world_from_environment @ rotation("y", scene.environment.rotation)[:3, :3]
-            )
-            self._header[:3, :3] = self.world_from_environment
-            self._header[4, 3] = scene.environment.intensity
+        turn = 0.0 if scene.environment is None else scene.environment.rotation
+        self.world_from_environment = _environment_basis(tuple(scene.up.tolist()), turn)
+        # The rows of world_from_environment are the columns of its inverse.
+        self._header[:3, :3] = np.eye(3) if scene.environment is None else self.world_from_environment
+        self._header[4, 3] = 0 if scene.environment is None else scene.environment.intensity
         self._header[4, :3] = sum(_radiance(light) for light in ambient)
         self._header[5, 0] = exposure
         self.environment, self.up, self.ambient = scene.environment, scene.up, self._header[4, :3]
@@ -103,15 +101,20 @@ class Lighting:
         return light_slabs(self._lights[:, 0, :3], ranges, self._lights[:, 1, :3], cones)
 
 
-def lighting_of(scene: Scene, exposure: float, is_best: bool) -> Lighting:
-    """Worked out again only after a change that could affect it."""
+def lighting_of(scene: Scene, exposure: float, is_best: bool, last: Lighting | None) -> Lighting:
+    """The last one, which may be another pose's, unless something has changed that could affect it."""
     table = scene.table
     contents: list[Any] = table.contents
     rows, (world, shown) = table.rows_holding(Light), table.world()
     placed = table.derived("placed lights", table.revision, lambda: (world[rows].tobytes(), shown[rows].tobytes()))
     lights = [(contents[row], contents[row].revision) for row in rows]
     stamp = lights, placed, scene.environment, scene.up.tobytes(), exposure, is_best
-    return table.derived("lighting", stamp, lambda: Lighting(scene, exposure, is_best))
+    return last if last is not None and last.stamp == stamp else Lighting(scene, exposure, is_best, stamp)
+
+
+@lru_cache(4)
+def _environment_basis(up: tuple[float, ...], degrees: float) -> Array:
+    return read_only(upright_basis(np.array(up)) @ rotation("y", degrees)[:3, :3])
 
 
 def _casting_rows(lights: dict[int, Any], is_best: bool) -> set[int]:

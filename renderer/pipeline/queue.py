@@ -1,5 +1,6 @@
 """Culling and sorting a layout's items into the draws of one view."""
 
+import math
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +19,6 @@ from renderer.scene.draw_state import BlendMode, DrawState
 
 _NEAREST_SHARE = 1e-6
 """An item that reaches past the eye is clipped at this share of its own farthest depth."""
-_REACHED_PLANES = np.array([4, 4, 0, 1, 2, 3])
 _ITEMS_PER_CHUNK = 7168
 """Few enough that a chunk's heights stay in the processor's cache, and that BLAS wakes no threads."""
 Faces = Literal["front", "back", "both"]
@@ -99,22 +99,31 @@ class Reach(NamedTuple):
 
 def reach_of(layout: Layout, poses: Poses, view: View) -> Reach:
     """One product gives each box's two depths, and how far it reaches inside each side."""
-    planes = view.planes(margin=layout.largest_mark * view.mark_scale / 2 + 1).take(_REACHED_PLANES, axis=0)
-    levels = planes[:, :3] @ view.eye - planes[:, 3]
-    if len(layout) > _ITEMS_PER_CHUNK:
-        is_needed = (poses.corners_round_centres @ planes[:, :3].T).min(axis=0) < levels
-        is_needed[:2] = True
-        planes, levels = planes[is_needed], levels[is_needed]
-    mixing = np.concatenate([planes[:, :3], np.abs(planes[:, :3])], axis=1)
-    mixing[0, 3:] *= -1
+    planes = _reached_planes(view, layout.largest_mark * view.mark_scale / 2 + 1)
+    levels = planes[:, 6:]
+    if len(layout) <= _ITEMS_PER_CHUNK:
+        heights = planes[:, :6] @ poses.boxes
+        heights -= levels
+        return Reach(poses.is_shown & (np.minimum.reduce(heights[2:]) >= 0), heights[0], heights[1])
+    is_needed = (poses.corners_round_centres @ planes[:, :3].T).min(axis=0) < levels[:, 0]
+    is_needed[:2] = True
+    mixing, levels = planes[is_needed, :6], levels[is_needed]
     in_frame, depths = poses.is_shown.copy(), np.empty((2, len(layout)))
     for start in range(0, len(layout), _ITEMS_PER_CHUNK):
         run = slice(start, start + _ITEMS_PER_CHUNK)
         heights = mixing @ poses.boxes[:, run]
         np.subtract(heights[:2], levels[0], out=depths[:, run])
         if len(levels) > 2:
-            in_frame[run] &= np.logical_and.reduce(heights[2:] >= levels[2:, None])
+            in_frame[run] &= np.logical_and.reduce(heights[2:] >= levels[2:])
     return Reach(in_frame, depths[0], depths[1])
+
+
+def _reached_planes(view: View, margin: float) -> Array:
+    """(6, 7): what multiplies a box's centre and its half-size, and what is then taken off, in world space."""
+    (x, y, z), (*sides, depth) = view.eye.tolist(), view.planes(margin).tolist()
+    rows = [(a, b, c, abs(a), abs(b), abs(c), a * x + b * y + c * z - d) for a, b, c, d in (depth, *sides)]
+    a, b, c, *_, level = rows[0]
+    return np.array([(a, b, c, -abs(a), -abs(b), -abs(c), level), *rows])
 
 
 def build_draw_list(
@@ -127,15 +136,16 @@ def build_draw_list(
     in_frame, nearest, farthest = reach_of(layout, poses, view)
     for batch in layout.stated_batches if all_sides else ():
         in_frame[batch.items] &= cast(DrawState, batch.look.state).blocks_light
-    items = (in_frame & (farthest > view.near_limit) & (nearest <= view.far_limit)).nonzero()[0]
+    is_seen = farthest > view.near_limit
+    is_seen &= in_frame if view.far_limit == math.inf else in_frame & (nearest <= view.far_limit)
+    items, keys = is_seen.nonzero()[0], poses.keys
     if len(items) == 0:
         return DrawList(1.0, 2.0, (1.0, 2.0), [])
-    keys = poses.keys
-    # All are in range, and this mode checks that fastest.
-    fronts, backs, own_keys = (
-        each if len(items) == len(each) else each.take(items, mode="wrap") for each in (nearest, farthest, keys)
-    )
-    front, back = float(fronts.min()), float(backs.max())
+    fronts, backs, own_keys = nearest, farthest, keys
+    if len(items) < len(keys):
+        # All are in range, and this mode checks that fastest.
+        fronts, backs, own_keys = (each.take(items, mode="wrap") for each in (nearest, farthest, keys))
+    front, back = fronts.item(fronts.argmin()), backs.item(backs.argmax())
     if view.is_perspective or not layout.largest_bias:
         near, far = _fitted_planes(view, fronts, backs, front, back)
     else:
@@ -162,15 +172,16 @@ def build_draw_list(
     if is_solid is not None and (solids := np.count_nonzero(is_solid)):
         hides_back = in_frame if solids == len(is_solid) else is_solid[layout.geometry_of_item]
         shows_back = shows_back & ~(hides_back if front > near else hides_back & (nearest > near))
-    backed = items[shows_back[items]] if np.count_nonzero(shows_back & in_frame) else items[:0]
+    backs_shown = np.count_nonzero(shows_back & is_seen)
+    backed = items[:0] if backs_shown == 0 else items if backs_shown == len(keys) else items[shows_back[items]]
     if all_sides:
         surfaces = _runs(layout, items[~shows_back[items]], keys, "front") + _runs(layout, backed, keys, "both")
     else:
         surfaces = _runs(layout, items, keys, "front")
-        is_all = len(backed) == len(items)
-        surfaces += (
-            [draw._replace(faces="back") for draw in surfaces] if is_all else _runs(layout, backed, keys, "back")
-        )
+        if len(backed) == len(items):
+            surfaces += [draw._replace(faces="back") for draw in surfaces]
+        elif len(backed):
+            surfaces += _runs(layout, backed, keys, "back")
     return DrawList(near, far, (max(near, front), min(far, back)), before + surfaces + after, bool(before or after))
 
 

@@ -8,7 +8,7 @@ from renderer.maths.arrays import Size
 from renderer.pipeline.backdrop import Backdrop
 from renderer.pipeline.environment import ResidentEnvironment
 from renderer.pipeline.ground import ground_height_of
-from renderer.pipeline.lighting import lighting_of
+from renderer.pipeline.lighting import Lighting, lighting_of
 from renderer.pipeline.programmable.computing import Computer
 from renderer.pipeline.residency import ResidentScene
 from renderer.pipeline.settings import Settings, SettingsChecker
@@ -25,12 +25,13 @@ class Residents:
         self.computer = Computer(bench)
         self._scenes: WeakKeyDictionary[Lineage, ResidentScene] = WeakKeyDictionary()
         self._environments: WeakKeyDictionary[Lineage, ResidentEnvironment] = WeakKeyDictionary()
+        self._lightings: WeakKeyDictionary[Lineage, Lighting] = WeakKeyDictionary()
         self._last_poses: WeakKeyDictionary[Scene, tuple[object, Scene]] = WeakKeyDictionary()
         self._last_shot: Shot | None = None
         """Keeps meshes and images resident for a program that builds a new scene from them for every frame."""
 
     def posed(self, content: Any, keywords: dict[str, Any]) -> tuple[Scene, Settings]:
-        """The last pose is kept, so that its lighting and shadows serve while time stands still."""
+        """The last pose is kept, so that its shadows serve while time stands still."""
         scene = as_scene(content)
         settings = self._checker.checked(keywords, scene)
         if settings.animation is None and (settings.time is None or not scene.animations):
@@ -47,7 +48,8 @@ class Residents:
             environment = self._environments[scene.lineage] = self._shared.get(
                 id(radiance), lambda: ResidentEnvironment(bench.context, bench.programs, bench.state, radiance)
             )
-        lighting = lighting_of(scene, settings.exposure, settings.is_best)
+        last = self._lightings.get(scene.lineage)
+        lighting = self._lightings[scene.lineage] = lighting_of(scene, settings.exposure, settings.is_best, last)
         backdrop = Backdrop(bench.context, settings, size, environment)
         if guides is not None:
             plain = Settings(shading="unlit")

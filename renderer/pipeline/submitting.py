@@ -46,7 +46,7 @@ def submit(sight: Sight, draw: Draw, program: Program, is_numbered: bool = False
         for part in _in_portions(draw, scene.layout, buffers):
             _submit_numbered(scene.layout, part, buffers, program)
     elif batch.is_instanced and draw.ranges is None:
-        buffers.draw_instances(batch.pieces[0].start, batch.pieces[0].count, draw.items - batch.first_item)
+        buffers.draw_instances(batch.pieces[0].start, batch.pieces[0].count, draw.items, batch.first_item)
     elif batch.is_instanced:
         starts, counts = ranges_of(draw, scene.layout)
         for run in _runs_of(draw.items):
@@ -79,7 +79,7 @@ def _submit_numbered(layout: Layout, draw: Draw, buffers: GeometryBuffers, progr
         return
     if batch.is_instanced and draw.ranges is None:
         program.set_integer("first_element", numbers.item(0))
-        buffers.draw_instances(starts.item(0), counts.item(0), draw.items - batch.first_item)
+        buffers.draw_instances(starts.item(0), counts.item(0), draw.items, batch.first_item)
         return
     for run in _runs_of(np.arange(len(numbers)) if batch.is_instanced else numbers):
         program.set_integer("first_element", numbers.item(run.start))

@@ -12,7 +12,7 @@ from renderer.gpu.context import Context
 from renderer.gpu.feedback import Feedback
 from renderer.gpu.programs import Defines, Program, Programs, UniformBlock, defines_of
 from renderer.gpu.state import Blend, PipelineState, StateTracker
-from renderer.gpu.targets import DepthBuffer, Format, Target
+from renderer.gpu.targets import DepthBuffer, Fill, Format, Target
 from renderer.gpu.textures import FloatTexture
 from renderer.maths.arrays import Array, Size
 from renderer.maths.colour import linear_from_srgb
@@ -75,7 +75,7 @@ class Workbench:
 
         return self.kept(size, (purpose, *formats.items(), samples, depth, stencil), make)
 
-    def clear(self, target: Target, values: Mapping[str, ArrayLike] = {}, depth: float | None = 0.0) -> Target:
+    def clear(self, target: Target, values: Mapping[str, Fill] = {}, depth: float | None = 0.0) -> Target:
         target.clear(values, depth)
         self.context.flush()  # A software device clears on other threads, while this one prepares the vertices.
         return target
