@@ -1,6 +1,7 @@
 """Choosing a device. Machines with GPUs are stood in for by what EGL would list on them."""
 
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -115,3 +116,19 @@ def test_rendering_needs_no_display_or_variable():
     script = "import renderer as rd; print(rd.render(rd.box(), size=(9, 9)).color[4, 4, 3])"
     assert output_of(script, DISPLAY=None, WAYLAND_DISPLAY=None, RENDERER_DEVICE=None) == "255"
     assert output_of(script, DISPLAY=":4711") == "255"
+
+
+@pytest.mark.parametrize(("newest", "asked"), [(460, [460]), (450, [460, 410])])
+def test_a_gpu_is_asked_for_the_newest_version_first(newest, asked, monkeypatch):
+    """NVIDIA gives just the version that is asked for, and 4.1 has no compute shaders."""
+    versions, open_version = [], context._of_version
+
+    def of_version(device, version):
+        versions.append(version)
+        return open_version(device, 410 if version <= newest else 990)
+
+    monkeypatch.setattr(context, "_of_version", of_version)
+    device = replace(rd.list_devices()[-1], is_software=False)
+    with rd.Renderer(context.Context(device)) as renderer:
+        assert renderer.render(rd.box(), size=(16, 12)).color[6, 8, 3] == 255
+    assert versions == asked
