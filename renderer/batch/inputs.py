@@ -93,7 +93,8 @@ def _listed(path: Path) -> list[Path]:
         return [path]
     if b"\0" in data:
         raise InputError(f"{path} must be UTF-8 text with a path on each line")
-    lines = [line.strip(" \t") for line in data.decode("utf-8-sig", "surrogateescape").splitlines()]
+    # Split as bytes, because text would also be split at characters that a file name may hold.
+    lines = [os.fsdecode(line.strip()) for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()]
     entries = [Path(line) for line in lines if line and not line.startswith("#")]
     # One choice for the whole list, so that a missing file cannot move the root.
     is_beside = sum(os.path.lexists(path.parent / each) for each in entries) > sum(map(os.path.lexists, entries))
