@@ -7,7 +7,7 @@ import numpy as np
 from renderer.formats.previews import preview
 from renderer.inspector.captured import Captured
 from renderer.maths.arrays import Array
-from renderer.maths.bounds import BOX_EDGES, bounds_of, box_corners
+from renderer.maths.bounds import BOX_EDGES, CUBE_CORNERS, bounds_of, box_corners
 from renderer.maths.colour import parse_color
 from renderer.maths.indexed import Indexed
 from renderer.maths.transforms import transform_points
@@ -18,7 +18,6 @@ from renderer.scene.graph import Scene
 from renderer.scene.material import Material
 
 _MOST_SHOWN_OBJECTS = 4
-_CUBE = box_corners(np.array([[-1.0] * 3, [1.0] * 3]))
 _CULLED, _KEPT, _BACK = "#e03535", "#9fb4c8", "#f0b030"
 _INK, _FAINT_INK, _CUT_OFF = "#30343c", "#9aa0ab", "#b9bfc9"
 
@@ -40,7 +39,7 @@ def object_space(captured: Captured) -> Diagram:
         for content in (_mesh(own.moved / size + origin, own.faces, _id_colors(own.ids)), _axes(1.2, origin)):
             scene.add(content)
             framed.append(content.positions)
-    return Diagram(scene, np.concatenate(framed or [_CUBE]), azimuth=25)
+    return Diagram(scene, np.concatenate(framed or [CUBE_CORNERS]), azimuth=25)
 
 
 def world_space(captured: Captured) -> Diagram:
@@ -74,8 +73,8 @@ def normalised_space(captured: Captured) -> Diagram:
     points = own.clip[:, :3] / np.where(is_ahead, own.clip[:, 3], 1)[:, None] * (1, 1, -1)
     inside = _cut_by(np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), np.full(6, 1.001)]))
     scene.add(_mesh(points.clip(-1e6, 1e6), own.faces[is_whole], _id_colors(own.ids[is_whole]), inside))
-    scene.add(Lines(_CUBE, BOX_EDGES, _INK))
-    return Diagram(scene, _CUBE, azimuth=50)
+    scene.add(Lines(CUBE_CORNERS, BOX_EDGES, _INK))
+    return Diagram(scene, CUBE_CORNERS, azimuth=50)
 
 
 def culling(captured: Captured) -> Diagram:
@@ -114,9 +113,11 @@ def _seen_from_the_side(captured: Captured, colors: Array, planes: Array | None 
 
 def _with_frustum(captured: Captured, shown_from_world: Array, eye: Array, mesh: Mesh) -> Diagram:
     camera, scene = captured.camera, Scene()
-    corners = np.column_stack([_CUBE, np.ones(8)]) @ np.linalg.inv(camera.clip_from_view @ camera.view_from_world).T
+    corners = (
+        np.column_stack([CUBE_CORNERS, np.ones(8)]) @ np.linalg.inv(camera.clip_from_view @ camera.view_from_world).T
+    )
     corners = transform_points(shown_from_world, corners[:, :3] / corners[:, 3:])
-    nearest, farthest = corners[_CUBE[:, 2] < 0], corners[_CUBE[:, 2] > 0]
+    nearest, farthest = corners[CUBE_CORNERS[:, 2] < 0], corners[CUBE_CORNERS[:, 2] > 0]
     # A far plane that is far off would make the scene a speck.
     near, far = camera.planes
     just_beyond = nearest + (farthest - nearest) * np.clip((1.2 * captured.farthest - near) / (far - near), 0, 1)

@@ -7,6 +7,8 @@ import numpy as np
 from renderer.maths.arrays import Array
 from renderer.maths.transforms import transform_points
 
+CUBE_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+"""In the order of `box_corners`."""
 BOX_EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
 """Pairs of places in `box_corners`."""
 _FOLD = 128

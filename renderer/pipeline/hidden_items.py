@@ -11,7 +11,7 @@ import numpy as np
 
 from renderer.gpu.targets import Target
 from renderer.maths.arrays import Array
-from renderer.maths.bounds import box_corners
+from renderer.maths.bounds import CUBE_CORNERS
 from renderer.maths.windows import greatest_around
 from renderer.pipeline.queue import Draw
 from renderer.pipeline.shot import Sight
@@ -19,7 +19,7 @@ from renderer.pipeline.slots import SLOTS
 from renderer.pipeline.workbench import Workbench
 
 _LEAST_TRIANGLES = {True: 50_000, False: 2_000_000}
-"""By whether the device is a software one. Fewer take less time to draw than the test does."""
+"""By whether the device is a software one. Fewer would not repay the test. A GPU's figure is an estimate."""
 _PIXELS_PER_TRIANGLE = 8
 _LEAST_WALL_SHARE, _LEAST_WALLS_SHARE, _MOST_WALLS_SHARE = 0.01, 0.3, 16.0
 """Of the frame, for the rectangle round one wall's box, and for the sum of them all."""
@@ -28,7 +28,6 @@ _MOST_COST_SHARE, _LEAST_GAIN_SHARE = 0.2, 0.3
 _VIEWS_TO_REST = 24
 _SQUARES_ALONG = 96
 _DEPTH_SLACK = 1e-3
-_SIGNS = box_corners(np.array([[-1.0] * 3, [1.0] * 3]))
 
 
 def without_hidden(bench: Workbench, sight: Sight, sample_counts: Collection[int]) -> Sight:
@@ -83,12 +82,9 @@ def _on_screen(sight: Sight, items: Array) -> tuple[Array, Array, Array]:
     view, boxes = sight.view, sight.shot.scene.poses.boxes.take(items, axis=1)
     matrix = view.map_from(view.eye)
     middles = matrix[:, :3] @ (boxes[:3] - view.eye[:, None]) + matrix[:, 3:]
-    corners = (matrix[:, None, :3] * _SIGNS) @ boxes[3:] + middles[:, None]
-    is_ahead = corners[3].min(axis=0) > 0
-    places = corners[:2] / np.where(is_ahead, corners[3], 1)
-    half = np.array(view.size)[:, None] / 2
-    lowest, highest = np.where(is_ahead, places.min(axis=1), -1), np.where(is_ahead, places.max(axis=1), 1)
-    return (lowest.clip(-1, 1) + 1) * half, (highest.clip(-1, 1) + 1) * half, corners[2].min(axis=0)
+    corners = (matrix[:, None, :3] * CUBE_CORNERS) @ boxes[3:] + middles[:, None]
+    lowest, highest = (each.clip(0, np.array(view.size)[:, None]) for each in view.rectangles(corners))
+    return lowest, highest, corners[2].min(axis=0)
 
 
 def _draws_of(sight: Sight, items: Array, wanted: bool) -> list[Draw]:

@@ -21,8 +21,8 @@ class LightSlabs(NamedTuple):
     corner: Array
     """Where the first slabs start. The first and last along an axis also hold all that lies beyond them."""
     per_unit: Array
-    is_reached: Array
-    """(3, SLABS, lights)."""
+    bits: Array
+    """(3, SLABS, bytes): a bit for each light, the first one lowest."""
 
 
 def light_slabs(positions: Array, ranges: Array, directions: Array, cones: Array) -> LightSlabs | None:
@@ -41,4 +41,4 @@ def light_slabs(positions: Array, ranges: Array, directions: Array, cones: Array
         for each, margin in ((lowest, -_MARGIN), (highest, _MARGIN))
     )
     slabs = np.arange(SLABS)[:, None]
-    return LightSlabs(corner, per_unit, (firsts <= slabs) & (slabs <= lasts))
+    return LightSlabs(corner, per_unit, np.packbits((firsts <= slabs) & (slabs <= lasts), axis=-1, bitorder="little"))

@@ -91,7 +91,7 @@ class Lighting:
         whole = np.zeros((UNIFORM_BYTES // 16, 4), np.float32)
         whole[: len(block)] = block
         whole[_SLAB_ROW : _SLAB_ROW + 2, :3] = self._slabs.corner - eye, self._slabs.per_unit
-        bits = np.packbits(self._slabs.is_reached, axis=-1, bitorder="little")
+        bits = self._slabs.bits
         whole[_SLAB_ROW + 2 :].view(np.uint8).reshape(3, SLABS, -1)[..., : bits.shape[-1]] = bits
         return whole
 

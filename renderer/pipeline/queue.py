@@ -100,14 +100,11 @@ class Reach(NamedTuple):
 def reach_of(layout: Layout, poses: Poses, view: View) -> Reach:
     """One product gives each box's two depths, and how far it reaches inside each side."""
     planes = _reached_planes(view, layout.largest_mark * view.mark_scale / 2 + 1)
-    levels = planes[:, 6:]
-    if len(layout) <= _ITEMS_PER_CHUNK:
-        heights = planes[:, :6] @ poses.boxes
-        heights -= levels
-        return Reach(poses.is_shown & (np.minimum.reduce(heights[2:]) >= 0), heights[0], heights[1])
-    is_needed = (poses.corners_round_centres @ planes[:, :3].T).min(axis=0) < levels[:, 0]
-    is_needed[:2] = True
-    mixing, levels = planes[is_needed, :6], levels[is_needed]
+    if len(layout) > _ITEMS_PER_CHUNK:
+        is_needed = (poses.corners_round_centres @ planes[:, :3].T).min(axis=0) < planes[:, 6]
+        is_needed[:2] = True
+        planes = planes[is_needed]
+    mixing, levels = planes[:, :6], planes[:, 6:]
     in_frame, depths = poses.is_shown.copy(), np.empty((2, len(layout)))
     for start in range(0, len(layout), _ITEMS_PER_CHUNK):
         run = slice(start, start + _ITEMS_PER_CHUNK)

@@ -79,6 +79,16 @@ class View:
         matrix[:, 3] += matrix[:, :3] @ (origin - self.eye)
         return matrix
 
+    def rectangles(self, clip: Array) -> tuple[Array, Array]:
+        """The lowest and highest corners (2, ...) in pixels round points (4, points, ...) that `map_from` has mapped.
+
+        They may lie outside the frame. Points that reach behind the eye get all of it.
+        """
+        is_ahead = clip[3].min(axis=0) > 0
+        places = clip[:2] / np.where(is_ahead, clip[3], 1)
+        lowest, highest = np.where(is_ahead, places.min(axis=1), -1), np.where(is_ahead, places.max(axis=1), 1)
+        return ((lowest.T + 1) / 2 * self.size).T, ((highest.T + 1) / 2 * self.size).T
+
     def points(self, pixels: Array, depths: Array) -> Array:
         """The world's points that (N, 2) places in the picture show at these depths."""
         return self.camera.unproject(pixels - 0.5, depths, self.size)

@@ -16,12 +16,9 @@ MOST_TOGETHER = 6
 def rectangle_of(clouds: list[Placed], view: View) -> Array:
     """(2, 2): the first pixel that they may cover, and the one past the last."""
     corners = np.vstack([each.corners for each in clouds]) - view.eye
-    clip = (matrix := view.map_from(view.eye))[:, :3] @ corners.T + matrix[:, 3:]
-    if clip[3].min() <= 0:
-        return np.array([(0, 0), view.size])
-    pixels = (clip[:2] / clip[3] + 1).T / 2 * view.size
-    ends = np.floor(pixels.min(axis=0) - 1), np.ceil(pixels.max(axis=0) + 1)
-    return np.asarray(np.clip(ends, 0, view.size), int)
+    matrix = view.map_from(view.eye)
+    lowest, highest = view.rectangles(matrix[:, :3] @ corners.T + matrix[:, 3:])
+    return np.asarray(np.clip((np.floor(lowest - 1), np.ceil(highest + 1)), 0, view.size), int)
 
 
 def back_to_front(volumes: ResidentVolumes, clouds: list[Placed], view: View) -> list[list[Placed]]:
